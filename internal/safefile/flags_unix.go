@@ -1,0 +1,11 @@
+//go:build unix
+
+package safefile
+
+import "syscall"
+
+const (
+	noFollow = syscall.O_NOFOLLOW
+	// noBlock keeps the opening of a named pipe from waiting for a writer.
+	noBlock = syscall.O_NONBLOCK
+)

@@ -1,0 +1,71 @@
+package safefile
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// maxRecord is far above any record that imback writes.
+const maxRecord = 16 << 20
+
+// Open opens a regular file for reading. It refuses pipes and devices, which
+// could keep a reader waiting for ever.
+func Open(path string) (*os.File, fs.FileInfo, error) {
+	f, err := os.OpenFile(path, os.O_RDONLY|noBlock, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := f.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s: not a regular file", path)
+	}
+	if err != nil {
+		_ = f.Close()
+		return nil, nil, err
+	}
+	return f, info, nil
+}
+
+// Read returns the content of a regular file of at most limit bytes.
+func Read(path string, limit int64) ([]byte, error) {
+	f, info, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if info.Size() > limit {
+		return nil, fmt.Errorf("%s: %d bytes is over the limit of %d", path, info.Size(), limit)
+	}
+	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = buf.ReadFrom(io.LimitReader(f, limit))
+	return buf.Bytes(), err
+}
+
+// ReadJSON decodes the record at path. A missing file is fs.ErrNotExist.
+func ReadJSON[T any](path string) (T, error) {
+	var record T
+	data, err := Read(path, maxRecord)
+	if err != nil {
+		return record, err
+	}
+	if err := json.Unmarshal(data, &record); err != nil {
+		return *new(T), fmt.Errorf("%s: %w", path, err)
+	}
+	return record, nil
+}
+
+// WriteJSON replaces the private record at path.
+func WriteJSON[T any](path string, record T) error {
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(record); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
+	}
+	return Write(path, buf.Bytes(), 0o600)
+}

@@ -1,0 +1,111 @@
+// Package safefile is the one place that writes files. After a crash, a kill
+// or a full disk, a file that it replaced is wholly old or wholly new.
+package safefile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// TempSuffix ends the name of a file that a killed writer may leave behind.
+const TempSuffix = ".imback-tmp"
+
+// Write replaces the file at path, creating its folder if need be. A symbolic
+// link at path is replaced, not followed.
+func Write(path string, data []byte, perm fs.FileMode) error {
+	if err := replace(path, data, perm); err != nil {
+		return fmt.Errorf("write %s: %w", path, cause(err))
+	}
+	return nil
+}
+
+// Rewrite replaces the content of a file that belongs to someone else: it
+// follows symbolic links and keeps the file's mode. A new file gets mode 0644.
+func Rewrite(path string, data []byte) error {
+	perm := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		perm = info.Mode().Perm()
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	} else if _, linkErr := os.Readlink(path); linkErr == nil {
+		return fmt.Errorf("write %s: the link leads nowhere: %w", path, cause(err))
+	}
+	return Write(path, data, perm)
+}
+
+func replace(path string, data []byte, perm fs.FileMode) error {
+	dir := filepath.Dir(path)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	temp, err := os.CreateTemp(dir, ".*"+TempSuffix)
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close())
+	if err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+		return err
+	}
+	syncDir(dir)
+	return nil
+}
+
+// syncDir makes a rename durable. Some file systems refuse, and the data is
+// in place either way.
+func syncDir(dir string) {
+	if d, err := os.Open(dir); err == nil {
+		_ = d.Sync()
+		_ = d.Close()
+	}
+}
+
+// Append adds data to the end of a private file without syncing, for logs and
+// marks that may lose their tail. It never follows a symbolic link.
+func Append(path string, data []byte) error {
+	f, err := openPrivate(path, os.O_WRONLY|os.O_APPEND)
+	if err == nil {
+		_, err = f.Write(data)
+		err = errors.Join(err, f.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, cause(err))
+	}
+	return nil
+}
+
+// openPrivate tries the file before its folder, which nearly always exists.
+func openPrivate(path string, flag int) (*os.File, error) {
+	flag |= os.O_CREATE | noFollow
+	f, err := os.OpenFile(path, flag, 0o600)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return nil, err
+		}
+		return os.OpenFile(path, flag, 0o600)
+	}
+	return f, err
+}
+
+// Unwritable reports whether err means that this process may not write there,
+// as in a sandbox, rather than that something broke.
+func Unwritable(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// cause drops the temporary file's name, which would only confuse.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

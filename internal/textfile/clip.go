@@ -1,0 +1,44 @@
+package textfile
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+const ellipsis = "…"
+
+// Clip shortens text to at most limit bytes, between characters, and marks the cut.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	if limit < len(ellipsis) {
+		return ""
+	}
+	return Head(text, limit-len(ellipsis)) + ellipsis
+}
+
+// Head returns the whole characters in the first limit bytes of text.
+func Head(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit]
+}
+
+// Tail returns the whole characters in the last limit bytes of text.
+func Tail(text string, limit int) string {
+	start := max(len(text)-limit, 0)
+	for start < len(text) && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	return text[start:]
+}
+
+// OneLine folds all white space in text into single spaces.
+func OneLine(text string) string {
+	return strings.Join(strings.Fields(text), " ")
+}

@@ -1,0 +1,26 @@
+// Package userdir is imback's folder under the user's home. What is in it
+// cannot have come with a clone, so trust is recorded here.
+package userdir
+
+import "path/filepath"
+
+// Relative is the folder's place under the home. Hook commands spell it out,
+// and must be the same on every machine, so no variable moves it.
+const Relative = ".local/share/imback"
+
+// Dir is the folder's absolute path.
+type Dir string
+
+// Of returns the folder under home.
+func Of(home string) Dir { return Dir(filepath.Join(home, Relative)) }
+
+// Path returns the place of something inside the folder.
+func (d Dir) Path(elem ...string) string {
+	return filepath.Join(append([]string{string(d)}, elem...)...)
+}
+
+// Launcher returns the link through which hooks and agents reach program.
+func (d Dir) Launcher(program string) string { return d.Path("bin", program) }
+
+// PersonalVault returns the vault that follows the user across projects.
+func (d Dir) PersonalVault() string { return d.Path("personal") }

@@ -1,0 +1,90 @@
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
+)
+
+// Config is a vault's config.toml.
+type Config struct {
+	// FingerprintEnv names the variables whose change makes a snapshot STALE.
+	FingerprintEnv []string
+	// Warnings name the keys that this release does not know. They are no
+	// error, since a teammate's newer release may have written them.
+	Warnings []string
+}
+
+type configFile struct {
+	Format      int `toml:"format"`
+	Fingerprint struct {
+		Env []string `toml:"env"`
+	} `toml:"fingerprint"`
+}
+
+var knownKeys = []string{"format", "fingerprint", "fingerprint.env"}
+
+func readConfig(path string) (Config, error) {
+	data, err := safefile.Read(path, 1<<20)
+	if err != nil {
+		return Config{}, err
+	}
+	text, err := textfile.Plain(data)
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+	var file configFile
+	meta, err := toml.Decode(text, &file)
+	// A newer format may give known keys other types, so it is named first.
+	if format := declaredFormat(file, text, err); format > layout.Format {
+		return Config{}, fmt.Errorf("%s: vault format %d is newer than this imback reads (format %d); upgrade imback", path, format, layout.Format)
+	}
+	if parseErr, ok := errors.AsType[toml.ParseError](err); ok {
+		return Config{}, fmt.Errorf("%s:%d: %s", path, parseErr.Position.Line, parseErr.Message)
+	}
+	if err != nil {
+		return Config{}, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	config := Config{FingerprintEnv: file.Fingerprint.Env}
+	for _, key := range meta.Undecoded() {
+		config.Warnings = append(config.Warnings, fmt.Sprintf("%s: unknown key %q%s", path, key, suggestKey(key.String())))
+	}
+	if file.Format < 1 {
+		missing := fmt.Sprintf("%s: needs the line `format = %d`", path, layout.Format)
+		return Config{}, errors.New(strings.Join(append(config.Warnings, missing), "\n"))
+	}
+	return config, nil
+}
+
+// declaredFormat reads the format alone when the whole did not decode.
+func declaredFormat(file configFile, text string, decodeErr error) int {
+	if decodeErr == nil {
+		return file.Format
+	}
+	var header struct{ Format int }
+	_, _ = toml.Decode(text, &header)
+	return header.Format
+}
+
+// suggestKey offers the known key that is a slip of the finger away.
+func suggestKey(key string) string {
+	for _, known := range knownKeys {
+		a, b := key, known
+		for a != "" && b != "" && a[0] == b[0] {
+			a, b = a[1:], b[1:]
+		}
+		for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+			a, b = a[:len(a)-1], b[:len(b)-1]
+		}
+		if len(a) <= 2 && len(b) <= 2 {
+			return fmt.Sprintf("; did you mean %q?", known)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,173 @@
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
+)
+
+const (
+	maxNoteBytes = 1 << 20
+	maxNotes     = 100_000
+)
+
+// NoteID is a note's path under memory/ without its extension: <topic>/<slug>.
+type NoteID string
+
+// Note is what a markdown file says about itself.
+type Note struct {
+	ID    NoteID `json:"id"`
+	Title string `json:"title"`
+	// Description says when the note applies.
+	Description string   `json:"description,omitempty"`
+	Keywords    []string `json:"keywords,omitempty"`
+	Paths       []string `json:"paths,omitempty"`
+	Kind        string   `json:"kind,omitempty"`
+	Source      string   `json:"source,omitempty"`
+	Verified    string   `json:"verified,omitempty"`
+	Pinned      bool     `json:"pinned,omitempty"`
+	// Body is the markdown after the front matter.
+	Body string `json:"body"`
+}
+
+// File is a note's path under memory/, with forward slashes.
+type File string
+
+// ID returns the id of the note in the file.
+func (f File) ID() NoteID { return NoteID(strings.TrimSuffix(string(f), filepath.Ext(string(f)))) }
+
+// Path returns the absolute path of a note's file.
+func (v *Vault) Path(file File) string {
+	return layout.Memory.In(v.Dir, filepath.FromSlash(string(file)))
+}
+
+// Files lists the vault's notes. What it must leave out, it names in problems.
+func (v *Vault) Files() (files []File, problems []error) {
+	walker := noteWalker{vault: v, followed: map[string]bool{}}
+	walker.walk("")
+	return walker.files, walker.problems
+}
+
+type noteWalker struct {
+	vault    *Vault
+	files    []File
+	problems []error
+	followed map[string]bool
+	full     bool
+}
+
+func (w *noteWalker) walk(folder string) {
+	entries, err := os.ReadDir(w.vault.Path(File(folder)))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		w.problems = append(w.problems, err)
+	}
+	for _, entry := range entries {
+		// Hidden names are editors' business: .obsidian, .trash, swap files.
+		if strings.HasPrefix(entry.Name(), ".") || w.full {
+			continue
+		}
+		file, isDir := File(folder+entry.Name()), entry.IsDir()
+		if entry.Type()&fs.ModeSymlink != 0 {
+			if isDir, err = w.follow(file); err != nil {
+				w.problems = append(w.problems, err)
+				continue
+			}
+		}
+		switch {
+		case isDir:
+			w.walk(string(file) + "/")
+		case !isMarkdown(entry.Name()):
+		case len(w.files) == maxNotes:
+			w.full = true
+			w.problems = append(w.problems, fmt.Errorf("%s: the vault is over its limit of %d notes; this one and those after it are left out", w.vault.Path(file), maxNotes))
+		default:
+			w.files = append(w.files, file)
+		}
+	}
+}
+
+// follow enters each linked folder once, so that a loop of links ends.
+func (w *noteWalker) follow(link File) (isDir bool, err error) {
+	target, err := w.vault.confine(w.vault.Path(link))
+	if err != nil {
+		return false, err
+	}
+	info, err := os.Stat(target)
+	if err != nil || !info.IsDir() {
+		return false, err
+	}
+	if w.followed[target] || within(target, w.vault.Dir) || within(w.vault.Path(""), target) {
+		return false, fmt.Errorf("%s: links to a folder whose notes are already in the vault", w.vault.Path(link))
+	}
+	w.followed[target] = true
+	return true, nil
+}
+
+func isMarkdown(name string) bool {
+	ext := filepath.Ext(name)
+	return strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown")
+}
+
+// confine resolves path, and refuses it if a link takes it out of the project
+// without the user's consent.
+func (v *Vault) confine(path string) (string, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	// The user put a vault outside the project there; it came with no clone.
+	if v.Root == "" || !within(v.Root, v.Dir) || within(v.Root, target) {
+		return target, nil
+	}
+	for part := path; part != v.Dir && within(v.Dir, part); part = filepath.Dir(part) {
+		if err := v.checkLink(part); err != nil {
+			return "", err
+		}
+	}
+	return target, nil
+}
+
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// Read returns the bytes of a file that Files or Find gave.
+func (v *Vault) Read(file File) ([]byte, error) { return safefile.Read(v.Path(file), maxNoteBytes) }
+
+// Find returns the file of the note that name stands for: its id, its path,
+// a wikilink, or a slug that only one topic has. Case does not matter.
+func (v *Vault) Find(name string) (File, error) {
+	want := strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(name), "[["), "]]")
+	if isMarkdown(want) {
+		want = string(File(want).ID())
+	}
+	files, _ := v.Files()
+	var matches []File
+	for _, file := range files {
+		id := string(file.ID())
+		if id == want {
+			return file, nil
+		}
+		if hasSuffixFold("/"+id, "/"+want) || hasSuffixFold("/"+want, "/"+string(layout.Memory)+"/"+id) {
+			matches = append(matches, file)
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return "", fmt.Errorf("no note %q in %s: %w", name, v.Path(""), fs.ErrNotExist)
+	case 1:
+		return matches[0], nil
+	}
+	return "", fmt.Errorf("%q fits %d notes, such as %s and %s; give the whole id", name, len(matches), matches[0].ID(), matches[1].ID())
+}
+
+func hasSuffixFold(s, suffix string) bool {
+	return len(s) >= len(suffix) && strings.EqualFold(s[len(s)-len(suffix):], suffix)
+}

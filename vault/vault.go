@@ -1,0 +1,148 @@
+// Package vault opens a project's memory: its config and its notes. Markdown
+// is the only authority, and a vault that came with a clone reaches nothing
+// outside the project until the user allows it.
+package vault
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/imback/imback/internal/gitrepo"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/userdir"
+)
+
+// ErrNotFound means that no project around the folder has a vault.
+var ErrNotFound = errors.New("no imback vault here; run `imback init` in the project")
+
+// Vault is an open vault, seen from one working tree of its project. All
+// paths are absolute.
+type Vault struct {
+	// Dir is the vault's own folder.
+	Dir string
+	// Root is the project's main checkout. It is empty for the personal vault.
+	Root string
+	// Worktree is the top of the working tree from which the vault was opened.
+	Worktree string
+	// Home is the user's home folder.
+	Home   string
+	Config Config
+}
+
+// Open opens the vault of the project that holds dir. Subfolders and linked
+// worktrees share the main checkout's vault.
+func Open(dir, home string) (*Vault, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrNotFound, err)
+	}
+	root, worktree, ok := findProject(dir)
+	if !ok {
+		return nil, ErrNotFound
+	}
+	v := &Vault{Root: root, Worktree: worktree, Home: home}
+	if v.Dir, err = v.resolve(); err != nil {
+		return nil, err
+	}
+	if v.Config, err = readConfig(filepath.Join(v.Dir, layout.Config)); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// OpenPersonal opens the vault that follows the user across projects. It need
+// not exist yet: it is then empty, and the first note creates it.
+func OpenPersonal(home string) (*Vault, error) {
+	v := &Vault{Dir: userdir.Of(home).PersonalVault(), Home: home}
+	config, err := readConfig(filepath.Join(v.Dir, layout.Config))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	v.Config = config
+	return v, nil
+}
+
+// findProject walks up from dir. A repository without a vault does not borrow
+// that of an unrelated repository around it, but does belong to its
+// superproject, or to a plain folder that was set up.
+func findProject(dir string) (root, worktree string, ok bool) {
+	inOtherRepository := false
+	for {
+		checkout, isCheckout := gitrepo.At(dir)
+		switch {
+		case isCheckout && inOtherRepository:
+			return "", "", false
+		case isCheckout && hasVault(checkout.Main):
+			return checkout.Main, dir, true
+		case (!isCheckout || checkout.Main != dir) && hasVault(dir):
+			return dir, dir, true
+		case isCheckout:
+			inOtherRepository = !checkout.IsSubmodule()
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", "", false
+		}
+		dir = parent
+	}
+}
+
+func hasVault(root string) bool {
+	for _, name := range []string{layout.Config, layout.Link} {
+		if _, err := os.Lstat(filepath.Join(root, layout.Folder, name)); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// resolve finds the vault's folder, and refuses one whose own parts lead out
+// of the project without the user's consent.
+func (v *Vault) resolve() (string, error) {
+	dir := filepath.Join(v.Root, layout.Folder)
+	if err := v.checkLink(dir); err != nil {
+		return "", err
+	}
+	linkFile := filepath.Join(dir, layout.Link)
+	link, err := safefile.ReadJSON[layout.LinkFile](linkFile)
+	switch {
+	case err == nil:
+		return link.Vault, v.checkTarget(linkFile, link.Vault, link.Seal)
+	case !errors.Is(err, fs.ErrNotExist):
+		return "", err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink != 0 {
+			err = errors.Join(err, v.checkLink(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return dir, err
+}
+
+// checkLink passes a path that is no symbolic link, or one that the user allowed.
+func (v *Vault) checkLink(path string) error {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return nil //nolint:nilerr // not a link
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
+	}
+	return v.checkTarget(path, target, "")
+}
+
+func (v *Vault) checkTarget(path, target, seal string) error {
+	grant := userdir.Grant{Kind: userdir.UsePath, Subject: target}
+	if userdir.Of(v.Home).Permits(v.Root, grant, seal) {
+		return nil
+	}
+	return &userdir.NotAllowedError{Project: v.Root, File: path, Grant: grant}
+}
