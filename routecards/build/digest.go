@@ -1,0 +1,69 @@
+package build
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"unicode"
+
+	"github.com/imback/imback/internal/redact"
+	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/routecards/internal/indexfile"
+	"github.com/imback/imback/vault"
+	"github.com/imback/imback/vault/parse"
+)
+
+// The most bytes that a card spends on each part.
+const (
+	maxTitle       = 200
+	maxDescription = 400
+	maxSource      = 200
+)
+
+// digest turns a file into what the index keeps of it. Terms is never nil.
+func digest(file vault.File, data []byte) indexfile.Note {
+	note, err := parse.Note(file.ID(), data)
+	if err != nil {
+		problem := cmp.Or(errors.Unwrap(err), err).Error()
+		return indexfile.Note{Entry: indexfile.Entry{File: file, Problem: problem}, Terms: []indexfile.Term{}}
+	}
+	// Redaction comes before any cut, which could leave half a secret unrecognised.
+	note.Title, note.Description, note.Body = redact.Text(note.Title), redact.Text(note.Description), redact.Text(note.Body)
+	note.Keywords, note.Paths, note.Source = redact.All(note.Keywords), redact.All(note.Paths), redact.Text(note.Source)
+
+	entry := indexfile.Entry{
+		File:        file,
+		Title:       textfile.Clip(note.Title, maxTitle),
+		Description: textfile.Clip(note.Description, maxDescription),
+		Source:      textfile.Clip(note.Source, maxSource),
+	}
+	if note.Pinned {
+		entry.Pin, entry.PinCut = clipRunes(pinText(note), indexfile.MaxPinRunes)
+	}
+	return indexfile.Note{Entry: entry, Terms: weigh(note)}
+}
+
+// pinText is what an agent should follow: the title and the body, with nothing said twice.
+func pinText(note vault.Note) string {
+	body := note.Body
+	if first, rest, _ := strings.Cut(body, "\n"); strings.HasPrefix(first, "#") && strings.Trim(first, "# ") == note.Title {
+		body = rest
+	}
+	body = textfile.OneLine(cmp.Or(strings.TrimSpace(body), note.Description))
+	title := strings.TrimRightFunc(note.Title, unicode.IsPunct)
+	switch {
+	case body == "":
+		return note.Title
+	case strings.Contains(strings.ToLower(body), strings.ToLower(title)):
+		return body
+	}
+	return strings.TrimRight(note.Title, ".:。：") + ": " + body
+}
+
+func clipRunes(text string, limit int) (clipped string, cut bool) {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text, false
+	}
+	return string(runes[:limit-1]) + "…", true
+}

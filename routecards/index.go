@@ -1,0 +1,60 @@
+// Package routecards finds the few notes that bear on a prompt, or none. It
+// reads the indexes that package build writes and trusts nothing in them: a
+// damaged one gives an error and hides no other vault's notes, and a note that
+// was deleted is never shown.
+package routecards
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/imback/imback/routecards/internal/indexfile"
+	"github.com/imback/imback/vault"
+)
+
+var (
+	// ErrNoIndex means that a vault has no index yet, or one from another release.
+	ErrNoIndex = indexfile.ErrMissing
+	// ErrCorrupt means that a vault's index is damaged.
+	ErrCorrupt = indexfile.ErrCorrupt
+)
+
+// Index is the notes of several vaults, searched as one collection. It is safe
+// for concurrent use until Close.
+//
+// Where a method returns an error, it names the vaults that were left out; the
+// result beside it is good for the others.
+type Index struct {
+	shelves []*shelf
+}
+
+// Open opens the index of each vault, the project's before the personal one.
+// The Index is never nil: beside an error, it holds the vaults that did open.
+// A vault that is nil or does not exist yet is empty, and no error.
+func Open(vaults ...*vault.Vault) (*Index, error) {
+	index := &Index{}
+	var errs error
+	for _, v := range vaults {
+		if v == nil {
+			continue
+		}
+		file, err := indexfile.Open(indexfile.Path(v))
+		if err == nil {
+			index.shelves = append(index.shelves, &shelf{vault: v, file: file})
+		} else if _, statErr := os.Stat(v.Dir); !errors.Is(statErr, fs.ErrNotExist) {
+			errs = errors.Join(errs, err)
+		}
+	}
+	return index, errs
+}
+
+// Close releases the index. Cards and pins stay valid.
+func (x *Index) Close() error {
+	var errs error
+	for _, s := range x.shelves {
+		errs = errors.Join(errs, s.file.Close())
+	}
+	x.shelves = nil
+	return errs
+}

@@ -1,0 +1,98 @@
+package parse
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+
+	"github.com/imback/imback/internal/textfile"
+)
+
+// openingBytes bounds the markdown that is parsed: some nestings cost the
+// square of their length, and only the top of a note is wanted.
+const openingBytes = 8 << 10
+
+var (
+	markdown = sync.OnceValue(goldmark.DefaultParser)
+	wikilink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`!?\[\[(?:[^\[\]|]*\|)?([^\[\]\s][^\[\]]*)\]\]`) })
+)
+
+// opening returns the first heading and the first paragraph of body, as plain text.
+func opening(body string) (heading, paragraph string) {
+	source := []byte(wholeLines(body, openingBytes))
+	_ = ast.Walk(markdown().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		switch kind := node.Kind(); {
+		case !entering:
+		case kind == ast.KindHeading && heading == "":
+			heading = plainText(node, source)
+		case (kind == ast.KindParagraph || kind == ast.KindTextBlock) && paragraph == "":
+			if found := plainText(node, source); !isOnlyTags(found) {
+				paragraph = found
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return heading, paragraph
+}
+
+// wholeLines cuts at a line end where it can, so that redaction never meets half a secret.
+func wholeLines(body string, limit int) string {
+	head := textfile.Head(body, limit)
+	if len(head) == len(body) {
+		return body
+	}
+	for _, separator := range []string{"\n", " "} {
+		if end := strings.LastIndex(head, separator); end > limit/2 {
+			return head[:end]
+		}
+	}
+	return head
+}
+
+func plainText(block ast.Node, source []byte) string {
+	var out strings.Builder
+	_ = ast.Walk(block, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch node := node.(type) {
+		case *ast.Image:
+			return ast.WalkSkipChildren, nil
+		case *ast.AutoLink:
+			out.Write(node.Label(source))
+		case *ast.RawHTML:
+			// In a note, <branch> is a placeholder more often than a tag.
+			if html := node.Segments.Value(source); !strings.HasPrefix(string(html), "<!--") {
+				out.Write(html)
+			}
+		case *ast.Text:
+			out.Write(node.Value(source))
+			if node.SoftLineBreak() || node.HardLineBreak() {
+				out.WriteByte(' ')
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return unlink(out.String())
+}
+
+// unlink replaces [[target]] and [[target|label]] by what Obsidian shows.
+func unlink(line string) string {
+	if strings.Contains(line, "[[") {
+		line = wikilink().ReplaceAllString(line, "$1")
+	}
+	return textfile.OneLine(line)
+}
+
+func isOnlyTags(line string) bool {
+	for word := range strings.FieldsSeq(line) {
+		if word[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
