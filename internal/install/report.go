@@ -1,0 +1,58 @@
+package install
+
+import "slices"
+
+// Report is the state of a project's set-up.
+type Report struct {
+	// Root is the project's main checkout.
+	Root   string  `json:"root"`
+	Checks []Check `json:"checks"`
+}
+
+// OK reports whether every check passed.
+func (r Report) OK() bool {
+	return !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.State != OK })
+}
+
+// Check is the state of one part of the set-up.
+type Check struct {
+	Part Part `json:"part"`
+	// Client is "claude" or "codex", or empty for a part that serves both.
+	Client string `json:"client,omitempty"`
+	State  State  `json:"state"`
+	// Path is spelled as in a Plan.
+	Path string `json:"path,omitempty"`
+	// Detail and Remedy are set unless State is OK.
+	Detail string `json:"detail,omitempty"`
+	Remedy string `json:"remedy,omitempty"`
+}
+
+// Part names what a Check looked at.
+type Part string
+
+const (
+	Launcher     Part = "launcher"
+	Rules        Part = "rules"
+	Import       Part = "import"
+	Skills       Part = "skills"
+	Hooks        Part = "hooks"
+	ProjectTrust Part = "project-trust"
+	HookTrust    Part = "hook-trust"
+)
+
+// State is what a Check found.
+type State string
+
+const (
+	OK      State = "ok"
+	Missing State = "missing"
+	// Outdated is text that this release would write differently.
+	Outdated State = "outdated"
+	// Broken is a file that imback cannot read, or may not follow.
+	Broken State = "broken"
+	// Ignored is in place, but the client will not act on it.
+	Ignored   State = "ignored"
+	Untrusted State = "untrusted"
+	// Modified is a Codex hook that changed or moved after it was trusted.
+	Modified State = "modified"
+)

@@ -1,0 +1,23 @@
+// Package templates holds the rule text that every client is given. Importing
+// it costs nothing at start-up, so a hook can supply the text when a client
+// did not load it.
+package templates
+
+import (
+	_ "embed" // for the rule text
+
+	"github.com/imback/imback/internal/install/textblock"
+)
+
+//go:embed rules.md
+var rules string
+
+// Rules returns the Markdown that tells an agent how to use imback.
+func Rules() string { return rules }
+
+// HasRules reports whether the text of an AGENTS.md holds the block that
+// `imback init` manages, from this release or any other.
+func HasRules(fileText string) bool {
+	blocks, err := textblock.Markdown.Find(fileText)
+	return err == nil && len(blocks) > 0
+}
