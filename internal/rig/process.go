@@ -1,0 +1,155 @@
+package rig
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/imback/imback/internal/standin"
+)
+
+const (
+	// pipeGrace is how long a hook's stray child may hold the client's pipes open after it quit.
+	pipeGrace = time.Second
+	// quotedBytes is how much of each output stream an error repeats.
+	quotedBytes = 1500
+)
+
+// launch says how to start a client. Its command line depends on the model's
+// address, which is only known once the client's network exists.
+type launch struct {
+	dir     string
+	model   *standin.Model
+	command func(modelURL string) (args, env []string)
+}
+
+// process is a running client that speaks JSON lines, and the server that it talks to.
+// Whoever starts one must call finish.
+type process struct {
+	name    Name
+	model   *standin.Model
+	server  *http.Server
+	offline bool
+	kill    context.CancelFunc
+
+	stdin          io.WriteCloser
+	lines          *bufio.Reader
+	stdout, stderr bytes.Buffer
+
+	exited  chan struct{}
+	exitErr error
+}
+
+func (p place) start(ctx context.Context, how launch) (*process, error) {
+	ctx, kill := context.WithTimeoutCause(ctx, p.Timeout,
+		fmt.Errorf("killed after %s: %w", p.Timeout, context.DeadlineExceeded))
+	output, outputEnd := io.Pipe()
+	proc := &process{
+		name: p.name, model: how.model, server: &http.Server{Handler: how.model}, kill: kill,
+		lines: bufio.NewReader(output), exited: make(chan struct{}),
+	}
+	cmd := exec.CommandContext(ctx, p.binary)
+	cmd.Dir, cmd.WaitDelay = how.dir, pipeGrace
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(&proc.stdout, outputEnd), &proc.stderr
+	cancelWholeGroup(cmd)
+
+	var err error
+	proc.offline, err = withoutNetwork(func() error {
+		modelURL, err := proc.serveModel()
+		if err != nil {
+			return err
+		}
+		args, env := how.command(modelURL)
+		cmd.Args, cmd.Env = append(cmd.Args, args...), p.environ(modelURL, env)
+		if proc.stdin, err = cmd.StdinPipe(); err != nil {
+			return err
+		}
+		return cmd.Start()
+	})
+	if err != nil {
+		proc.release()
+		return nil, fmt.Errorf("start %s: %w", p.name, err)
+	}
+	go func() {
+		if err := cmd.Wait(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+			proc.exitErr = errors.Join(context.Cause(ctx), err)
+		}
+		close(proc.exited)
+		outputEnd.Close()
+	}()
+	return proc, nil
+}
+
+func (p *process) serveModel() (url string, err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", fmt.Errorf("listen for the stand-in model: %w", err)
+	}
+	go func() { _ = p.server.Serve(listener) }() // It ends with ErrServerClosed.
+	return "http://" + listener.Addr().String(), nil
+}
+
+func (p *process) release() {
+	p.kill()
+	p.server.Close()
+}
+
+// send writes one line in one call, so that two goroutines never mix their messages.
+func (p *process) send(message any) error {
+	if err := json.NewEncoder(p.stdin).Encode(message); err != nil {
+		return fmt.Errorf("write to the client: %w", err)
+	}
+	return nil
+}
+
+// receive returns the next line that is a JSON object, or [io.EOF] once the client has quit.
+func receive[T any](p *process) (T, error) {
+	var message T
+	for {
+		line, err := p.lines.ReadBytes('\n')
+		if err != nil {
+			return message, err
+		}
+		if line[0] != '{' {
+			continue
+		}
+		if err := json.Unmarshal(line, &message); err != nil {
+			return message, fmt.Errorf("decode the client's line %.200q: %w", line, err)
+		}
+		return message, nil
+	}
+}
+
+// finish ends the client's input and waits for it to quit. It returns the client's own
+// failure together with talkErr, which is what went wrong while talking to it.
+func (p *process) finish(talkErr error) (Result, error) {
+	defer p.release()
+	p.stdin.Close()
+	_, _ = io.Copy(io.Discard, p.lines) // The pipe only ever ends with io.EOF.
+	<-p.exited
+	result := Result{
+		Requests: p.model.Requests(), Unplayed: p.model.Unplayed(),
+		Stdout: p.stdout.String(), Stderr: p.stderr.String(), Offline: p.offline,
+	}
+	if err := errors.Join(p.exitErr, talkErr); err != nil {
+		return result, fmt.Errorf("%s: %w\nstderr: %s\nstdout: %s", p.name, err, tail(result.Stderr), tail(result.Stdout))
+	}
+	return result, nil
+}
+
+func tail(output string) string {
+	output = strings.TrimSpace(output)
+	if len(output) <= quotedBytes {
+		return output
+	}
+	return "…" + strings.ToValidUTF8(output[len(output)-quotedBytes:], "")
+}

@@ -1,0 +1,126 @@
+// Package rigtest gives a test the pinned Claude Code and Codex CLI, installing them into
+// the user's cache on first use. It never runs a client found on PATH. Where they cannot
+// be installed the test is skipped, unless CI is set: then it fails. -short skips it too.
+package rigtest
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/imback/imback/internal/rig"
+)
+
+var installOnce = sync.OnceValues(installInUserCache)
+
+// Binary returns the path of the pinned client's native executable.
+func Binary(t testing.TB, name rig.Name) string {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the real clients")
+	}
+	binaries, err := installOnce()
+	if err != nil {
+		unavailable(t, err, os.Getenv("CI") != "")
+	}
+	return binaries[name]
+}
+
+func unavailable(t testing.TB, cause error, required bool) {
+	t.Helper()
+	if required {
+		t.Fatalf("CI needs the pinned clients: %v", cause)
+	} else {
+		t.Skipf("the pinned clients are not available: %v", cause)
+	}
+}
+
+// ForEachClient runs test as one parallel subtest per client.
+func ForEachClient(t *testing.T, test func(t *testing.T, name rig.Name)) {
+	t.Helper()
+	for _, name := range rig.Names() {
+		t.Run(string(name), func(t *testing.T) {
+			t.Parallel()
+			test(t, name)
+		})
+	}
+}
+
+// NewSetup returns an empty home and project, with spaces in their paths to catch bad quoting.
+func NewSetup(t testing.TB) rig.Setup {
+	t.Helper()
+	root, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	setup := rig.Setup{Home: filepath.Join(root, "my home"), Project: filepath.Join(root, "my project")}
+	for _, dir := range []string{setup.Home, setup.Project} {
+		if err := os.Mkdir(dir, 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return setup
+}
+
+// Client is a [rig.Client] that fails its test instead of returning errors.
+type Client struct {
+	// Driver is for the test that expects an error.
+	Driver rig.Client
+
+	t testing.TB
+}
+
+// Open returns the pinned client, ready to run in setup.
+func Open(t testing.TB, name rig.Name, setup rig.Setup) *Client {
+	t.Helper()
+	driver, err := rig.New(name, Binary(t, name), setup)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Client{Driver: driver, t: t}
+}
+
+// Run plays run. Replies left unplayed fail the test, whose assertions
+// would otherwise be about a conversation that never took place.
+func (c *Client) Run(run rig.Run) rig.Result {
+	c.t.Helper()
+	result, err := c.Driver.Run(c.t.Context(), run)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	if result.Unplayed > 0 {
+		c.t.Fatalf("%s left %d replies unplayed after the requests %q\nstderr: %s",
+			c.Driver.Name(), result.Unplayed, result.Requests.Kinds(), result.Stderr)
+	}
+	return result
+}
+
+// Hooks returns Codex's list of the project's hooks, with their trust.
+func (c *Client) Hooks() rig.HookList {
+	c.t.Helper()
+	list, err := c.reviewer().Hooks(c.t.Context(), "")
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return list
+}
+
+// TrustHooks approves the project's hooks in Codex without starting a session.
+func (c *Client) TrustHooks() rig.HookList {
+	c.t.Helper()
+	list, err := c.reviewer().TrustHooks(c.t.Context(), "")
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return list
+}
+
+func (c *Client) reviewer() rig.HookReviewer {
+	c.t.Helper()
+	reviewer, ok := c.Driver.(rig.HookReviewer)
+	if !ok {
+		c.t.Fatalf("%s has no hook review", c.Driver.Name())
+	}
+	return reviewer
+}
