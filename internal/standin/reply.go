@@ -42,8 +42,8 @@ func (r Reply) Saying(text string) Reply {
 }
 
 // ThenCompact reports a full context, so that the client compacts before its next request.
-// Claude Code gives up on a turn whose context keeps refilling at once, so leave three
-// other replies between repeated compactions.
+// Claude Code fails a turn whose context keeps refilling at once: for more than three
+// compactions in a turn, leave two other replies between them.
 func (r Reply) ThenCompact() Reply {
 	r.fullContext = true
 	return r
