@@ -31,7 +31,7 @@ type configFile struct {
 var knownKeys = []string{"format", "fingerprint", "fingerprint.env"}
 
 func readConfig(path string) (Config, error) {
-	data, err := safefile.Read(path, 1<<20)
+	data, err := safefile.Read(path, 64<<10)
 	if err != nil {
 		return Config{}, err
 	}

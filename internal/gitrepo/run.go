@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/imback/imback/internal/safefile"
 )
 
 // Run runs git in dir and returns its standard output.
@@ -38,4 +41,18 @@ func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 func redirectsGit(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_COMMON_DIR"
+}
+
+// Branch returns the checked-out branch, or "" for a detached HEAD.
+func (c Checkout) Branch(ctx context.Context) string {
+	head, _ := safefile.Read(filepath.Join(c.GitDir, "HEAD"), 4096)
+	branch, onBranch := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/")
+	switch {
+	case !onBranch:
+		return ""
+	case branch == ".invalid": // a reftable repository keeps HEAD elsewhere
+		out, _ := Run(ctx, c.Dir, "symbolic-ref", "--quiet", "--short", "HEAD")
+		return strings.TrimSpace(string(out))
+	}
+	return branch
 }

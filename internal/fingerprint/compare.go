@@ -1,0 +1,169 @@
+package fingerprint
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Kind says how near to the task a difference is.
+type Kind string
+
+const (
+	// Task drift is in a key file, a lock file, a tool or a named variable.
+	Task Kind = "task"
+	// Unknown is something that could not be compared.
+	Unknown Kind = "unknown"
+	// Elsewhere is any other change of content.
+	Elsewhere Kind = "elsewhere"
+	// History is a move of HEAD or of the branch.
+	History Kind = "history"
+)
+
+var kindOrder = []Kind{Task, Unknown, Elsewhere, History}
+
+const (
+	headItem   = "HEAD"
+	branchItem = "branch"
+)
+
+// Drift is one difference between two prints.
+type Drift struct {
+	Item string `json:"item"`
+	Kind Kind   `json:"kind"`
+	Was  string `json:"was"`
+	Now  string `json:"now"`
+}
+
+// Same reports whether nothing has drifted. Unlike Compare it runs no git.
+func Same(was, now Print) bool { return len(compare(was, now, nil)) == 0 }
+
+// Compare lists what differs, the task's own drift first.
+func Compare(ctx context.Context, scope Scope, was, now Print) []Drift {
+	if was.Head == now.Head || was.Unknown[treeItem] != "" || now.Unknown[treeItem] != "" {
+		return compare(was, now, nil)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	committed, err := diffCommits(ctx, scope, was.Head, now.Head)
+	if err != nil {
+		now.Unknown = maps.Collect(maps.All(now.Unknown))
+		now.Unknown["commits"] = err.Error()
+	}
+	return compare(was, now, committed)
+}
+
+func compare(was, now Print, committed map[string]committedChange) []Drift {
+	drift := slices.Concat(compareUnknown(was, now), compareKeys(was, now), compareSurroundings(was, now))
+	if was.Unknown[treeItem] == "" && now.Unknown[treeItem] == "" {
+		drift = append(drift, compareTrees(was, now, committed)...)
+		if was.Head != now.Head {
+			drift = append(drift, Drift{headItem, History, cmp.Or(abbreviate(was.Head), "none"), cmp.Or(abbreviate(now.Head), "none")})
+		}
+	}
+	if was.Branch != now.Branch {
+		drift = append(drift, Drift{branchItem, History, cmp.Or(was.Branch, "none"), cmp.Or(now.Branch, "none")})
+	}
+	slices.SortStableFunc(drift, func(a, b Drift) int {
+		return slices.Index(kindOrder, a.Kind) - slices.Index(kindOrder, b.Kind)
+	})
+	return drift
+}
+
+func compareUnknown(was, now Print) (drift []Drift) {
+	say := func(why string) string {
+		if why == "" {
+			return "known"
+		}
+		return unknownPrefix + why
+	}
+	for _, item := range sortedKeys(was.Unknown, now.Unknown) {
+		drift = append(drift, Drift{item, Unknown, say(was.Unknown[item]), say(now.Unknown[item])})
+	}
+	return drift
+}
+
+func compareKeys(was, now Print) (drift []Drift) {
+	for _, name := range sortedKeys(was.Key, now.Key) {
+		if !comparedAsKey(name, was, now) {
+			continue
+		}
+		if before, after := cmp.Or(was.Key[name], absent), cmp.Or(now.Key[name], absent); !before.same(after) {
+			drift = append(drift, fileDrift(name, Task, before, after))
+		}
+	}
+	return drift
+}
+
+// comparedAsKey is false for a file that only one print took for a key file.
+// Both look for every lock file at the top, so there a gap means absent.
+func comparedAsKey(name string, was, now Print) bool {
+	return was.Key[name] != "" && now.Key[name] != "" || slices.Contains(lockFiles, name)
+}
+
+func compareTrees(was, now Print, committed map[string]committedChange) (drift []Drift) {
+	names := slices.AppendSeq(sortedKeys(was.Changed, now.Changed), maps.Keys(committed))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		before, after := cmp.Or(was.Changed[name], committed[name].was), cmp.Or(now.Changed[name], committed[name].now)
+		switch {
+		case before.same(after) || comparedAsKey(name, was, now):
+		case committed[name].now == "" && (isFolded(name, was) || isFolded(name, now)):
+		case isLockFile(name) || inKeyFolder(name, was):
+			drift = append(drift, fileDrift(name, Task, before, after))
+		default:
+			drift = append(drift, fileDrift(name, Elsewhere, before, after))
+		}
+	}
+	return drift
+}
+
+// isFolded reports whether the folder's one stamp speaks for the file.
+func isFolded(name string, p Print) bool {
+	return !strings.HasSuffix(name, "/") && p.Changed[topFolder(name)] != ""
+}
+
+func inKeyFolder(name string, p Print) bool {
+	for key := range p.Key {
+		if strings.HasPrefix(name, key+"/") {
+			return true
+		}
+	}
+	return false
+}
+
+// fileDrift takes "" for a file that was not listed: as committed, or not there.
+func fileDrift(name string, kind Kind, before, after Content) Drift {
+	changedLate := before == unknownContent(changedLate)
+	if !changedLate && (before.isUnknown() || after.isUnknown()) {
+		kind = Unknown
+	}
+	return Drift{name, kind, cmp.Or(before.short(), "clean"), cmp.Or(after.short(), "clean")}
+}
+
+// compareSurroundings goes by what was recorded: a tool or variable that the
+// earlier print did not see was no ground for its claims.
+func compareSurroundings(was, now Print) (drift []Drift) {
+	for _, name := range sortedKeys(was.Tools) {
+		if before, after := was.Tools[name].Version, now.Tools[name].Version; before != after && now.Unknown[name] == "" {
+			drift = append(drift, Drift{name, Task, before, cmp.Or(after, "not found")})
+		}
+	}
+	for _, name := range sortedKeys(was.Env) {
+		if after, stillNamed := now.Env[name]; stillNamed && after != was.Env[name] {
+			drift = append(drift, Drift{"$" + name, Task, was.Env[name], after})
+		}
+	}
+	return drift
+}
+
+func sortedKeys[V any](sets ...map[string]V) []string {
+	var keys []string
+	for _, set := range sets {
+		keys = slices.AppendSeq(keys, maps.Keys(set))
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}

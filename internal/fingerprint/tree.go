@@ -1,0 +1,127 @@
+package fingerprint
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// maxListed is how many changed files a print names one by one.
+const maxListed = 1000
+
+// treeItem names the working tree as a whole.
+const treeItem = "working tree"
+
+var errTooSlow = errors.New("too many files to read in time")
+
+// change is a path that may differ from what is committed.
+type change struct {
+	name string
+	// committed is the path's content in HEAD, where git said.
+	committed Content
+	// now is set where git has already told what is there.
+	now Content
+}
+
+// walk lists the files under a folder, for places where git cannot.
+func (t *taker) walk(ctx context.Context, folder string) (files []change, err error) {
+	err = filepath.WalkDir(t.abs(folder), func(path string, entry fs.DirEntry, err error) error {
+		name := filepath.ToSlash(strings.TrimPrefix(path[len(t.Worktree):], string(filepath.Separator)))
+		switch {
+		case ctx.Err() != nil:
+			return errTooSlow
+		case err != nil:
+			files = append(files, change{name: name, now: unknownContent("cannot be read")})
+		case !entry.IsDir():
+			files = append(files, change{name: name})
+		case entry.Name() == ".git" || t.skips(name):
+			return filepath.SkipDir
+		}
+		return nil
+	})
+	return files, err
+}
+
+// addChanged records each file, after folding the most crowded top-level
+// folders into one stamp each until the rest is few enough.
+func (t *taker) addChanged(ctx context.Context, changes []change) {
+	folders := map[string][]change{}
+	for _, c := range changes {
+		folders[topFolder(c.name)] = append(folders[topFolder(c.name)], c)
+	}
+	names := slices.Sorted(maps.Keys(folders))
+	slices.SortStableFunc(names, func(a, b string) int { return len(folders[b]) - len(folders[a]) })
+	if len(names) > maxListed/2 {
+		t.print.Changed["./"] = t.stampAll(ctx, changes)
+		return
+	}
+	t.hasher.budget = changedBudget
+	listed := len(changes)
+	for _, folder := range names {
+		if listed > maxListed {
+			t.print.Changed[folder] = t.stampAll(ctx, folders[folder])
+			listed -= len(folders[folder]) - 1
+			continue
+		}
+		for _, c := range folders[folder] {
+			// A change that was staged and then undone is no change.
+			if content := t.contentOf(c); content != c.committed {
+				t.print.Changed[c.name] = content
+			}
+		}
+	}
+}
+
+func topFolder(name string) string {
+	if folder, _, nested := strings.Cut(name, "/"); nested {
+		return folder + "/"
+	}
+	return "./"
+}
+
+func (t *taker) contentOf(c change) Content {
+	if c.now != "" {
+		return c.now
+	}
+	return t.hasher.content(t.abs(c.name))
+}
+
+// folderContent identifies a key folder: by content while it is small.
+func (t *taker) folderContent(ctx context.Context, files []change) Content {
+	if len(files) > maxListed {
+		return t.stampAll(ctx, files)
+	}
+	return combine(ctx, files, t.contentOf)
+}
+
+func (t *taker) stampAll(ctx context.Context, files []change) Content {
+	slices.SortFunc(files, func(a, b change) int { return strings.Compare(a.name, b.name) })
+	return combine(ctx, files, func(c change) Content {
+		info, err := os.Lstat(t.abs(c.name))
+		if c.now != "" || err != nil || t.hasher.lateInfo(info) {
+			return t.contentOf(c)
+		}
+		return stamp(info)
+	})
+}
+
+func combine(ctx context.Context, files []change, contentOf func(change) Content) Content {
+	sum := sha256.New()
+	for _, c := range files {
+		content := contentOf(c)
+		if ctx.Err() != nil {
+			return unknownContent(errTooSlow.Error())
+		} else if content.isUnknown() {
+			return content
+		}
+		fmt.Fprintf(sum, "%s\x00%s\x00", c.name, content)
+	}
+	return Content(fmt.Sprintf("%s%x", stampPrefix, sum.Sum(nil)[:12]))
+}

@@ -1,0 +1,157 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/tidwall/gjson"
+
+	"github.com/imback/imback/internal/safefile"
+)
+
+const (
+	maxLine    = 64 << 20
+	bufferSize = 64 << 10
+	// tailBytes before a cursor identify the file that it was made in.
+	tailBytes = 256
+)
+
+// ErrSkipped wraps the report of lines that could not be read. The lines
+// around them were, and the cursor is good.
+var ErrSkipped = errors.New("skipped")
+
+// Cursor is the end of the last whole line that was read.
+type Cursor struct {
+	Path   string `json:"path,omitempty"`
+	Offset int64  `json:"offset,omitempty"`
+	Tail   uint64 `json:"tail,omitempty"`
+}
+
+// Reader visits the entries of a transcript.
+type Reader struct {
+	Visit func(Entry)
+	// Only, if set, passes over every line that holds none of these strings,
+	// which is many times faster than parsing it.
+	Only []string
+
+	skipped, firstSkipped int64
+}
+
+// Read visits what the file at path holds after from, up to its last whole
+// line, and returns the new cursor. A cursor made in another file, or in one
+// that has since been cut or replaced, reads from the start. When ctx ends it
+// returns how far it came.
+func (r *Reader) Read(ctx context.Context, path string, from Cursor) (Cursor, error) {
+	f, info, err := safefile.Open(path)
+	if err != nil {
+		return from, err
+	}
+	defer f.Close()
+	if from.Path != path || from.Offset < 0 || from.Offset > info.Size() || tailHash(f, from.Offset) != from.Tail {
+		from = Cursor{}
+	}
+	if from.Offset == 0 {
+		r.replayBase(f, 0)
+	}
+	r.skipped = 0
+	end, err := r.readLines(ctx, f, from.Offset, info.Size())
+	if end != from.Offset {
+		from.Tail = tailHash(f, end)
+	}
+	if err == nil && r.skipped > 0 {
+		err = fmt.Errorf("%w %d damaged or overlong lines, the first at byte %d", ErrSkipped, r.skipped, r.firstSkipped)
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return Cursor{Path: path, Offset: end, Tail: from.Tail}, err
+}
+
+func tailHash(f *os.File, offset int64) uint64 {
+	if offset == 0 {
+		return 0
+	}
+	tail := make([]byte, min(offset, tailBytes))
+	_, _ = f.ReadAt(tail, offset-int64(len(tail)))
+	return xxhash.Sum64(tail)
+}
+
+func (r *Reader) readLines(ctx context.Context, f *os.File, offset, size int64) (int64, error) {
+	if offset >= size {
+		return offset, nil
+	}
+	lines := bufio.NewReaderSize(io.NewSectionReader(f, offset, size-offset), int(min(size-offset+1, bufferSize)))
+	var long []byte
+	var length int64
+	for ctx.Err() == nil {
+		line, err := lines.ReadSlice('\n')
+		length += int64(len(line))
+		if length <= maxLine && (len(long) > 0 || errors.Is(err, bufio.ErrBufferFull)) {
+			long = append(long, line...)
+			line = long
+		}
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			continue
+		case errors.Is(err, io.EOF):
+			return offset, nil // a half-written line is left for the next read
+		case err != nil:
+			return offset, err
+		case length > maxLine || !r.parse(line):
+			if r.skipped++; r.skipped == 1 {
+				r.firstSkipped = offset
+			}
+		}
+		offset, length, long = offset+length, 0, long[:0]
+	}
+	return offset, ctx.Err()
+}
+
+// parse visits the entries of one line, and reports whether it was sound.
+// The two clients use different row types, so no one has to say which wrote it.
+func (r *Reader) parse(line []byte) bool {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	if len(line) == 0 || !r.wants(line) {
+		return true
+	}
+	if line[0] != '{' || line[len(line)-1] != '}' {
+		return false
+	}
+	var entries []Entry
+	switch rowType := gjson.GetBytes(line, "type").Str; rowType {
+	case "user", "assistant", "attachment", "system":
+		entries = claudeEntries(rowType, gjson.ParseBytes(line))
+	case "event_msg", "response_item", "compacted":
+		entries = codexEntries(rowType, gjson.GetBytes(line, "payload"))
+	}
+	if len(entries) == 0 {
+		return true
+	}
+	at, _ := time.Parse(time.RFC3339, gjson.GetBytes(line, "timestamp").Str)
+	for _, entry := range entries {
+		// gjson reads what it can of a torn line. Words must come from a whole one.
+		if (entry.Kind == User || entry.Kind == Brief) && !json.Valid(line) {
+			return false
+		}
+		entry.Time = at
+		r.Visit(entry)
+	}
+	return true
+}
+
+func (r *Reader) wants(line []byte) bool {
+	for _, needle := range r.Only {
+		if bytes.Contains(line, []byte(needle)) {
+			return true
+		}
+	}
+	return r.Only == nil
+}

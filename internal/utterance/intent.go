@@ -1,0 +1,149 @@
+package utterance
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/imback/imback/internal/textfile"
+)
+
+// Intent is what a message does to the request in hand.
+type Intent int
+
+const (
+	// Filler, such as "yes" or "go on", leaves it as it is.
+	Filler Intent = iota
+	// Rule only states limits.
+	Rule
+	// Question asks for an answer, not for work.
+	Question
+	// FollowUp adds to the request or corrects it.
+	FollowUp
+	// Request replaces it.
+	Request
+)
+
+// opening is as much of a message as its intent is judged by.
+const opening = 2000
+
+// IntentOf classifies a whole message.
+func IntentOf(message string) Intent {
+	message = textfile.Head(message, opening)
+	whole := normalise(message)
+	if isFiller(whole) {
+		return Filler
+	}
+	var work, questions, rules, others int
+	for _, s := range sentences(message) {
+		text := message[s.start:s.end]
+		switch n := normalise(text); {
+		case isFiller(n):
+		case asksForWork(n):
+			work++
+		case isQuestion(text, n):
+			questions++
+		case weigh(text).Certain():
+			rules++
+		default:
+			others++
+		}
+	}
+	isShort := wordCount(whole) <= 6
+	switch {
+	case work == 0 && rules > 0 && others <= rules && questions == 0:
+		return Rule
+	case work == 0 && questions > 0 && others == 0:
+		return Question
+	case whole.has(followUpCues()) && wordCount(whole) <= 40, isShort && whole.has(pronounCues()), work == 0 && wordCount(whole) <= 3:
+		return FollowUp
+	}
+	return Request
+}
+
+func isFiller(n normal) bool {
+	rest := string(n.clauses().without(fillerWords()))
+	return !strings.ContainsFunc(rest, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+func isQuestion(text string, n normal) bool {
+	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") || n.clauses().has(questionCues())
+}
+
+// asksForWork looks for a clause that opens with a verb of action.
+func asksForWork(n normal) bool {
+	clauses := string(n.clauses())
+	return n.has(politeCues()) || slices.ContainsFunc(actionWords(), func(verb []string) bool {
+		opening := "| " + strings.TrimPrefix(verb[0], " ")
+		return strings.Count(clauses, opening) > countAll(clauses, opening, "sure ", "with me ", "me first ", "me before ", "不", "勿", "别")
+	})
+}
+
+// countAll counts the places where one of the endings makes a verb a limit:
+// "make sure", "check with me", "请勿".
+func countAll(text, opening string, endings ...string) (count int) {
+	for _, ending := range endings {
+		count += strings.Count(text, opening+ending)
+	}
+	return count
+}
+
+// wordCount takes two Chinese characters for a word.
+func wordCount(n normal) (count int) {
+	for word := range strings.FieldsSeq(string(n)) {
+		if first, _ := utf8.DecodeRuneInString(word); isHan(first) {
+			count += (utf8.RuneCountInString(word) + 1) / 2
+		} else if word != "|" && word != "^" && word != "$" {
+			count++
+		}
+	}
+	return count
+}
+
+// Rejects reports whether a message turns down what the agent did or proposed.
+func Rejects(message string) bool {
+	n := normalise(textfile.Head(message, opening))
+	// "No, use the queue" rejects; "No new crates" is a limit.
+	refuses := strings.HasPrefix(string(n), " ^ | no | ") || strings.HasPrefix(string(n), " ^ | nope | ")
+	return !isFiller(n) && (refuses || n.clauses().has(rejectionCues()))
+}
+
+// ClaimsSuccess reports whether text says that something ran and went well.
+func ClaimsSuccess(text string) bool { return normalise(text).has(successCues()) }
+
+// Continues reports whether a request carries on with the work that earlier
+// describes, because it says so or because it is about the same things.
+func Continues(request string, earlier ...string) bool {
+	n := normalise(textfile.Head(request, opening))
+	if n.has(resumeCues()) {
+		return true
+	}
+	known := subjects(normalise(textfile.Head(strings.Join(earlier, "\n"), 4*opening)))
+	own, shared := subjects(n), 0
+	for subject := range own {
+		if known[subject] {
+			shared++
+		}
+	}
+	return shared >= 4 || shared > 0 && 3*shared >= len(own)
+}
+
+// subjects are the beginnings of the telling words, and pairs of Chinese characters.
+func subjects(n normal) map[string]bool {
+	const stem = 5
+	found := map[string]bool{}
+	words := strings.FieldsFunc(string(n.without(commonWords()).without(actionWords())), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
+	for _, word := range words {
+		if runes := []rune(word); isHan(runes[0]) {
+			for i := 1; i < len(runes); i++ {
+				found[string(runes[i-1:i+1])] = true
+			}
+		} else if len(runes) >= 3 {
+			found[textfile.Head(strings.TrimSuffix(word, "s"), stem)] = true
+		}
+	}
+	return found
+}

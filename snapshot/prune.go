@@ -1,0 +1,58 @@
+package snapshot
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/vault"
+)
+
+const (
+	// keepAutomatic is per worktree and branch, whatever their age.
+	keepAutomatic = 10
+	keepFinished  = 30
+)
+
+// Prune drops the older finished tasks, automatic snapshots that many newer
+// ones have overtaken, and fingerprints that nothing refers to. An open task
+// that someone saved with a break is never dropped.
+func Prune(v *vault.Vault) error {
+	if _, err := os.Stat(layout.Snapshots.In(v.Dir)); err != nil {
+		return nil //nolint:nilerr // nothing was ever saved
+	}
+	return edit(v, func(s *store) (err error) {
+		automatic, finished := map[place]int{}, 0
+		inUse := map[printID]bool{}
+		for _, t := range s.tasks {
+			overtaken := false
+			if !t.isOpen() {
+				finished++
+				overtaken = finished > keepFinished && time.Since(t.Finished) > time.Hour
+			} else if t.Breaks == 0 {
+				automatic[t.Place]++
+				overtaken = automatic[t.Place] > keepAutomatic
+			}
+			if overtaken {
+				err = errors.Join(err, os.Remove(s.path(string(t.ID), taskSuffix)))
+				continue
+			}
+			inUse[t.Print] = true
+			for _, c := range t.Claims {
+				inUse[c.Print] = true
+			}
+		}
+		if s.damaged != nil {
+			return err // a damaged task may be mended, and will want its fingerprints
+		}
+		entries, _ := os.ReadDir(layout.Snapshots.In(v.Dir))
+		for _, entry := range entries {
+			if id, isPrint := strings.CutSuffix(entry.Name(), printSuffix); isPrint && !inUse[printID(id)] {
+				err = errors.Join(err, os.Remove(s.path(id, printSuffix)))
+			}
+		}
+		return err
+	})
+}

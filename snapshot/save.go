@@ -1,0 +1,193 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/internal/fingerprint"
+	"github.com/imback/imback/internal/redact"
+	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/internal/userdir"
+	"github.com/imback/imback/internal/utterance"
+	"github.com/imback/imback/vault"
+)
+
+// Break is a deliberate save.
+type Break struct {
+	// Session and Client are empty for a person at a terminal.
+	Session, Client string
+	// Work is the agent's account. Without a goal it updates the current task.
+	Work anchor.Anchor
+	// Checks holds the command, if any, that shows each of Work.Done to hold.
+	Checks map[string]string
+	// Transcript is the session's anchor, from which the user's own limits come.
+	Transcript anchor.Anchor
+}
+
+// Prepared is a break with its fingerprint taken. Preparing only reads, so it
+// can be done in a sandbox and committed from outside. It survives JSON.
+type Prepared struct {
+	ID ID `json:"id"`
+	// From is the task that this one starts as a copy of; often it is ID.
+	From     ID                `json:"from,omitempty"`
+	Session  string            `json:"session,omitempty"`
+	Client   string            `json:"client,omitempty"`
+	Work     anchor.Anchor     `json:"work"`
+	Claims   []claim           `json:"claims,omitempty"`
+	Progress anchor.Progress   `json:"progress"`
+	Place    place             `json:"place"`
+	Print    fingerprint.Print `json:"print"`
+	At       time.Time         `json:"at"`
+}
+
+// Prepare decides which task a break belongs to and fingerprints the world.
+func Prepare(ctx context.Context, v *vault.Vault, b Break) (Prepared, error) {
+	s, work := load(v), b.Work.Redacted()
+	p := Prepared{Session: b.Session, Client: b.Client, Place: placeOf(ctx, v), Progress: b.Transcript.Progress, At: time.Now()}
+	base, err := s.baseFor(b.Session, work.Goal, p.Place)
+	if err != nil {
+		return p, err
+	}
+	p.ID = newID(p.At)
+	var earlier *fingerprint.Print
+	var keyFiles []string
+	if base != nil {
+		if p.From = base.ID; !base.brokenByOther(b.Session) {
+			p.ID = base.ID
+		}
+		earlier, _ = s.print(base.Print)
+		keyFiles = base.Work.Files
+	}
+	for i, text := range work.Done {
+		c := claim{Text: text, Check: redact.Text(b.Checks[b.Work.Done[i]])}
+		if c.Check != "" {
+			// Without a seal the check still runs, once the user allows it.
+			c.Seal, _ = userdir.Of(v.Home).Seal(c.grant().String())
+		}
+		p.Claims = append(p.Claims, c)
+	}
+	heard := anchor.Anchor{Limits: b.Transcript.Limits, Rejected: b.Transcript.Rejected, Files: b.Transcript.Files, Failure: b.Transcript.Failure}
+	p.Work = anchor.Merge(work, heard)
+	p.Print = fingerprint.Take(ctx, scopeOf(v, slices.Concat(keyFiles, p.Work.Files), earlier))
+	return p, nil
+}
+
+// baseFor returns the task that a break updates, or nil if it starts a new one.
+func (s *store) baseFor(session, goal string, here place) (*task, error) {
+	if goal == "" {
+		return s.find("", session, here)
+	}
+	sameGoal := func(t *task) bool { return strings.EqualFold(textfile.OneLine(t.Work.Goal), textfile.OneLine(goal)) }
+	if t := s.current(session); t != nil && t.isOpen() {
+		if sameGoal(t) || t.isOwnDraft(session) || t.Breaks == 0 && utterance.Continues(goal, t.description()...) {
+			return t, nil
+		}
+	}
+	// Another session's task is its own, even under the same goal.
+	return s.newest(func(t *task) bool {
+		return t.isOpen() && t.Place == here && sameGoal(t) && (session == "" || t.Session == "" || t.Session == session)
+	}), nil
+}
+
+func (t *task) brokenByOther(session string) bool {
+	tie, _ := t.tieOf(session)
+	return tie.Breaks != t.Breaks
+}
+
+// Commit stores the break and returns its task's id. That is p.ID, unless
+// another session has saved to that task in the meantime.
+func (p Prepared) Commit(v *vault.Vault) (id ID, err error) {
+	err = edit(v, func(s *store) error {
+		t := &task{ID: p.ID}
+		if base := s.newest(func(t *task) bool { return t.ID == p.From }); base != nil {
+			copied := *base
+			if t = &copied; p.ID != base.ID {
+				t.ID, t.Ties = p.ID, nil
+			} else if base.brokenByOther(p.Session) {
+				t.ID, t.Ties = newID(p.At), nil
+			}
+		}
+		printID, err := s.savePrint(p.Print)
+		if err != nil {
+			return fmt.Errorf("save the fingerprint: %w", err)
+		}
+		for _, c := range p.Claims {
+			c.Print = printID
+			t.restate(c)
+		}
+		// A break is the agent's whole account of the present.
+		t.Work.Request, t.Work.Later, t.Work.Said = "", nil, ""
+		t.Work = anchor.Merge(t.Work, p.Work)
+		t.Work.Done, t.Work.Curated, t.Work.Failure = nil, true, p.Work.Failure
+		t.Breaks, t.LastBreak, t.Finished = t.Breaks+1, p.At, time.Time{}
+		t.stamp(p.Session, p.Client, p.Progress, p.At)
+		t.Place, t.Print, id = p.Place, printID, t.ID
+		return s.move(t, tie{Session: p.Session, Breaks: t.Breaks, Steps: p.Progress.Steps, Requests: p.Progress.Requests})
+	})
+	return id, err
+}
+
+// restate adds a claim or renews it. One that is not restated keeps its old fingerprint.
+func (t *task) restate(c claim) {
+	t.Claims = slices.Clone(t.Claims)
+	at := t.claimOf(c.Text)
+	if at < 0 {
+		t.Claims = append(t.Claims, c)
+		return
+	}
+	if c.Check == "" {
+		c.Check, c.Seal = t.Claims[at].Check, t.Claims[at].Seal
+	}
+	t.Claims[at] = c
+}
+
+func (t *task) stamp(session, client string, progress anchor.Progress, at time.Time) {
+	t.Shared = t.Shared || !t.Saved.IsZero() && t.Session != session
+	t.Session, t.Client, t.Saved, t.Began = session, client, at, cmp.Or(progress.Began, at)
+}
+
+func (c claim) grant() userdir.Grant {
+	return userdir.Grant{Kind: userdir.RunCommand, Subject: c.Check}
+}
+
+// Resolve returns the task that a command means: the one with this id, else
+// the session's, else the newest open one on this branch or in this worktree.
+func Resolve(ctx context.Context, v *vault.Vault, id ID, session string) (Summary, error) {
+	t, err := load(v).find(id, session, placeOf(ctx, v))
+	if err != nil {
+		return Summary{}, err
+	}
+	return t.summary(), nil
+}
+
+// Finish closes a task, so that it is no longer offered.
+func Finish(v *vault.Vault, id ID) error {
+	return editTask(v, id, func(s *store, t *task) error {
+		t.Finished = cmp.Or(t.Finished, time.Now())
+		return s.save(t)
+	})
+}
+
+// Adopt makes a task the session's own, from its present progress on, and
+// reopens it if it was finished.
+func Adopt(v *vault.Vault, id ID, session string, progress anchor.Progress) error {
+	return editTask(v, id, func(s *store, t *task) error {
+		t.Finished = time.Time{}
+		return s.move(t, tie{Session: session, Breaks: t.Breaks, Steps: progress.Steps, Requests: progress.Requests})
+	})
+}
+
+func editTask(v *vault.Vault, id ID, change func(*store, *task) error) error {
+	return edit(v, func(s *store) error {
+		t, err := s.find(cmp.Or(id, "none"), "", place{})
+		if err != nil {
+			return err
+		}
+		return change(s, t)
+	})
+}

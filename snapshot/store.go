@@ -1,0 +1,168 @@
+package snapshot
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/imback/imback/internal/fingerprint"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/vault"
+)
+
+// ErrNoTask means that there is no such task, or none open.
+var ErrNoTask = errors.New("no saved task")
+
+const (
+	taskSuffix  = ".task.json"
+	printSuffix = ".print.json"
+	lockWait    = 5 * time.Second
+)
+
+// printID names a stored fingerprint by its content, so claims can share one.
+type printID string
+
+// store is the snapshots folder as it was when read.
+type store struct {
+	vault *vault.Vault
+	// tasks are ordered newest first.
+	tasks []*task
+	// damaged names the files that could not be read. They spoil no others.
+	damaged error
+}
+
+func load(v *vault.Vault) *store {
+	s := &store{vault: v}
+	entries, err := os.ReadDir(layout.Snapshots.In(v.Dir))
+	if !errors.Is(err, fs.ErrNotExist) {
+		s.damaged = err
+	}
+	for _, entry := range entries {
+		id, isTask := strings.CutSuffix(entry.Name(), taskSuffix)
+		if !isTask {
+			continue
+		}
+		switch t, err := safefile.ReadJSON[task](s.path(id, taskSuffix)); {
+		case errors.Is(err, fs.ErrNotExist): // pruned just now
+		case err != nil:
+			s.damaged = errors.Join(s.damaged, err)
+		case string(t.ID) != id:
+			s.damaged = errors.Join(s.damaged, fmt.Errorf("%s: holds task %q, not the one in its name", s.path(id, taskSuffix), t.ID))
+		default:
+			s.tasks = append(s.tasks, &t)
+		}
+	}
+	slices.SortFunc(s.tasks, func(a, b *task) int { return b.Saved.Compare(a.Saved) })
+	return s
+}
+
+// edit runs change on the store as it is under the lock.
+func edit(v *vault.Vault, change func(*store) error) error {
+	unlock, err := safefile.Lock(layout.Snapshots.In(v.Dir, "snapshots.lock"), lockWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return change(load(v))
+}
+
+func (s *store) path(name, suffix string) string {
+	return layout.Snapshots.In(s.vault.Dir, filepath.Base(name)+suffix)
+}
+
+func (s *store) save(t *task) error { return safefile.WriteJSON(s.path(string(t.ID), taskSuffix), t) }
+
+// savePrint must come before the save of the task that refers to it.
+func (s *store) savePrint(p fingerprint.Print) (printID, error) {
+	data, err := json.Marshal(p)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(data)
+	id := printID(fmt.Sprintf("%x", sum[:10]))
+	if _, err := s.print(id); err == nil {
+		return id, nil
+	}
+	return id, safefile.Write(s.path(string(id), printSuffix), data, 0o600)
+}
+
+func (s *store) print(id printID) (*fingerprint.Print, error) {
+	p, err := safefile.ReadJSON[fingerprint.Print](s.path(string(id), printSuffix))
+	if err != nil {
+		return nil, err
+	}
+	return &p, nil
+}
+
+// newest returns the most recently saved task that fits, or nil.
+func (s *store) newest(fits func(*task) bool) *task {
+	if at := slices.IndexFunc(s.tasks, fits); at >= 0 {
+		return s.tasks[at]
+	}
+	return nil
+}
+
+// current returns the task that a session is on, finished or not, or nil.
+func (s *store) current(session string) *task {
+	return s.newest(func(t *task) bool {
+		tie, tied := t.tieOf(session)
+		return tied && !tie.Left
+	})
+}
+
+// find returns the task that a command means: the one named, else the
+// session's, else the newest on this branch, else the newest in this worktree.
+func (s *store) find(id ID, session string, here place) (*task, error) {
+	if id != "" {
+		if t := s.newest(func(t *task) bool { return t.ID == id }); t != nil {
+			return t, nil
+		}
+		return nil, errors.Join(fmt.Errorf("%w %q; `imback snapshots` lists them", ErrNoTask, id), s.damaged)
+	}
+	if t := s.current(session); t != nil && t.isOpen() {
+		return t, nil
+	}
+	for _, fits := range []func(place) bool{func(p place) bool { return p == here }, here.sameTree} {
+		if t := s.newest(func(t *task) bool { return t.isOpen() && fits(t.Place) }); t != nil {
+			return t, nil
+		}
+	}
+	return nil, errors.Join(fmt.Errorf("%w is open in this worktree; `imback break --goal ...` saves one", ErrNoTask), s.damaged)
+}
+
+// move saves t as the session's task, and takes the session off any other.
+func (s *store) move(t *task, joined tie) error {
+	t.setTie(joined)
+	if err := s.save(t); err != nil {
+		return err
+	}
+	for _, other := range s.tasks {
+		if tie, tied := other.tieOf(joined.Session); tied && !tie.Left && other.ID != t.ID {
+			tie.Left = true
+			other.setTie(tie)
+			if err := s.save(other); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// List returns the project's tasks, newest first, finished ones included. An
+// error names damaged files; the list is good for the rest.
+func List(v *vault.Vault) ([]Summary, error) {
+	s := load(v)
+	summaries := []Summary{}
+	for _, t := range s.tasks {
+		summaries = append(summaries, t.summary())
+	}
+	return summaries, s.damaged
+}
