@@ -16,8 +16,8 @@ type Plan struct {
 	Problems []Problem `json:"problems"`
 	Notices  []Notice  `json:"notices"`
 
-	// groundwork must all succeed before any of steps is safe.
-	groundwork, steps []step
+	// Each list runs only once all of the list before it has succeeded.
+	groundwork, steps, cleanup []step
 }
 
 type step func() error
@@ -27,7 +27,7 @@ type Change struct {
 	// Path ends in a slash for a folder.
 	Path   string `json:"path"`
 	Action Action `json:"action"`
-	// Target is where a symbolic link will lead.
+	// Target is where a symbolic link, or the link to the vault, will lead.
 	Target string `json:"target,omitempty"`
 	// Diff is a unified diff of a file's text.
 	Diff string `json:"diff,omitempty"`
@@ -73,14 +73,24 @@ func (n Notice) String() string {
 // Apply makes the changes. A file that cannot be written, or that changed after
 // the plan was made, is named in the error and holds up no other.
 func (p Plan) Apply() error {
-	for _, do := range p.groundwork {
-		if err := do(); err != nil {
-			return err
-		}
+	if err := inOrder(p.groundwork); err != nil {
+		return err
 	}
 	var failures []error
 	for _, do := range p.steps {
 		failures = append(failures, do())
 	}
-	return errors.Join(failures...)
+	if err := errors.Join(failures...); err != nil {
+		return err
+	}
+	return inOrder(p.cleanup)
+}
+
+func inOrder(steps []step) error {
+	for _, do := range steps {
+		if err := do(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

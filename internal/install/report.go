@@ -1,6 +1,11 @@
 package install
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
+
+const runInit = "run `imback init`"
 
 // Report is the state of a project's set-up.
 type Report struct {
@@ -27,15 +32,34 @@ type Check struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
+func (c Check) passed() Check {
+	c.State = OK
+	return c
+}
+
+func (c Check) failed(state State, remedy, format string, args ...any) Check {
+	c.State, c.Remedy, c.Detail = state, remedy, fmt.Sprintf(format, args...)
+	return c
+}
+
+// broken reports a Problem, whose cause already holds the way out.
+func (c Check) broken(problem Problem) Check {
+	return c.failed(Broken, "once that is put right, "+runInit, "%s", problem)
+}
+
 // Part names what a Check looked at.
 type Part string
 
 const (
-	Launcher     Part = "launcher"
-	Rules        Part = "rules"
-	Import       Part = "import"
-	Skills       Part = "skills"
-	Hooks        Part = "hooks"
+	// Project appears only when the project's folder cannot be found.
+	Project  Part = "project"
+	Launcher Part = "launcher"
+	Rules    Part = "rules"
+	Import   Part = "import"
+	Skills   Part = "skills"
+	Hooks    Part = "hooks"
+	// Worktrees appears only in a repository that has linked ones.
+	Worktrees    Part = "worktrees"
 	ProjectTrust Part = "project-trust"
 	HookTrust    Part = "hook-trust"
 )

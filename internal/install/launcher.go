@@ -1,0 +1,89 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/imback/imback/internal/safefile"
+)
+
+var programs = []string{"imback-hook", "imback"}
+
+// addLauncher points the links under the user's home at the programs in binDir.
+func (d *draft) addLauncher(binDir string) {
+	for _, program := range programs {
+		link := d.userDir().Launcher(program)
+		target, err := filepath.Abs(filepath.Join(binDir, program))
+		if err != nil || binDir == "" || !isProgram(target) {
+			d.skip(link, fmt.Errorf("there is no program at %s to link to; install imback and imback-hook in one folder", target))
+			continue
+		}
+		// When imback was started through the launcher, a new link would lead to itself.
+		if current, _ := readLink(link); current == target || leadsThrough(target, link) {
+			continue
+		}
+		change := Change{Path: link, Action: Create, Target: target}
+		if exists(link) {
+			change.Action = Update
+		}
+		d.planStep(change, func() error { return replaceLink(link, target) })
+	}
+}
+
+// leadsThrough reports whether path is link, or a chain of links that passes it.
+func leadsThrough(path, link string) bool {
+	for range maxLinks {
+		if filepath.Base(path) == filepath.Base(link) && sameFile(filepath.Dir(path), filepath.Dir(link)) {
+			return true
+		}
+		target, isLink := readLink(path)
+		if !isLink {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(path), target)
+		}
+		path = target
+	}
+	return false
+}
+
+// replaceLink goes through a rename, so that a running hook never finds no link.
+func replaceLink(link, target string) error {
+	temp := fmt.Sprintf("%s.%d%s", link, os.Getpid(), safefile.TempSuffix)
+	err := errors.Join(os.MkdirAll(filepath.Dir(link), 0o755), removeIfThere(temp))
+	if err == nil {
+		err = os.Symlink(target, temp)
+	}
+	if err == nil {
+		err = os.Rename(temp, link)
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+		return fmt.Errorf("link %s to %s: %w", link, target, err)
+	}
+	return nil
+}
+
+func isProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+func (d *draft) checkLauncher() Check {
+	check := Check{Part: Launcher, Path: d.userDir().Launcher(programs[0])}
+	for _, program := range programs {
+		link := d.userDir().Launcher(program)
+		if isProgram(link) {
+			continue
+		}
+		check.Path = link
+		if target, isLink := readLink(link); isLink {
+			return check.failed(Broken, runInit, "%s leads to %s, which is no longer a program", link, target)
+		}
+		return check.failed(Missing, runInit, "%s is absent, so imback is silent in both clients", link)
+	}
+	return check.passed()
+}
