@@ -22,7 +22,7 @@ import (
 
 // version changes with the layout, and with anything that decides what is
 // stored for a note: parsing, redaction, terms and weights.
-const version = 1
+const version = 2
 
 const magic = "imcards\n"
 
@@ -97,16 +97,16 @@ type Note struct {
 	Terms []Term
 }
 
-// Weight is a number from 0 to 1, in as many bits as a posting has to spare.
+// Weight is a number from 0 to 2, in as many bits as a posting has to spare.
 type Weight uint16
 
 const maxWeight = 1<<weightBits - 1
 
-// WeightOf rounds a number from 0 to 1 to a Weight above zero.
-func WeightOf(x float64) Weight { return Weight(max(1, x*maxWeight+0.5)) }
+// WeightOf rounds a number from 0 to 2 to a Weight above zero.
+func WeightOf(x float64) Weight { return Weight(min(max(1, x*maxWeight/2+0.5), maxWeight)) }
 
 // Float returns the number that w stands for.
-func (w Weight) Float() float32 { return float32(w) * (1.0 / maxWeight) }
+func (w Weight) Float() float32 { return float32(w) * (2.0 / maxWeight) }
 
 // counts is the part of the header that gives the size of each section.
 type counts struct {

@@ -162,6 +162,32 @@ func (p Postings) At(i int) (number int, weight Weight) {
 	return int(posting >> weightBits), Weight(posting & maxWeight)
 }
 
+// Find returns the term's weight in an entry, or zero.
+func (p Postings) Find(number int) Weight {
+	for low, high := 0, p.Len(); low < high; {
+		middle := (low + high) / 2
+		switch found, weight := p.At(middle); {
+		case found == number:
+			return weight
+		case found < number:
+			low = middle + 1
+		default:
+			high = middle
+		}
+	}
+	return 0
+}
+
+// AddTo adds the term's weights, times factor, to the scores of its entries.
+// It passes over any number that is out of range.
+func (p Postings) AddTo(scores []float32, factor float32) {
+	for ; len(p) >= 4; p = p[4:] {
+		if number, weight := p.At(0); number < len(scores) {
+			scores[number] += factor * weight.Float()
+		}
+	}
+}
+
 // Verify checks the checksum, which takes reading the whole file.
 func (f *File) Verify() error {
 	if le.Uint64(f.data[checksumAt:]) != xxhash.Sum64(f.data[countsAt:]) {

@@ -1,0 +1,117 @@
+package routecards
+
+import (
+	"math"
+	"slices"
+
+	"github.com/imback/imback/routecards/internal/terms"
+)
+
+const maxCards = 3
+
+// The gate. docs/cards.md says how these were chosen.
+const (
+	// passageWords is about a sentence. Matches further apart do not add up.
+	passageWords = 16
+	// loneDiscount is taken off the strongest match: any one word may be chance.
+	loneDiscount = 0.6
+	// The bar starts at baseBar, and rises with the chances of a coincidence:
+	// with notes, until more are mostly more of the same, and with terms.
+	baseBar     = 1.7
+	barPerNotes = 0.25
+	manyNotes   = 500
+	shortPrompt = 10
+	// runnerUpShare of the best score earns a card for a note that is under the bar.
+	runnerUpShare = 0.5
+)
+
+// bar is the evidence that a note needs to open the gate.
+func bar(notes int, promptLength float64) float64 {
+	return baseBar + barPerNotes*math.Log(min(max(float64(notes), 1), manyNotes)) + math.Log(max(promptLength/shortPrompt, 1))
+}
+
+// match is what a term of the query adds to a note's score.
+type match struct {
+	occurrence
+	score float32
+}
+
+// bestPassage returns the highest-scoring run of matches that lie within
+// passageWords of each other, where a repeated term counts once. counts is
+// scratch space, one zero for each term of the query, and is left so.
+func bestPassage(matches []match, counts []int32) (passage []match, score float64) {
+	var sum float64
+	start := 0
+	for end, m := range matches {
+		if counts[m.term]++; counts[m.term] == 1 {
+			sum += float64(m.score)
+		}
+		for ; m.position-matches[start].position >= passageWords; start++ {
+			first := matches[start]
+			if counts[first.term]--; counts[first.term] == 0 {
+				sum -= float64(first.score)
+			}
+		}
+		if sum > score {
+			passage, score = matches[start:end+1], sum
+		}
+	}
+	for _, m := range matches[start:] {
+		counts[m.term] = 0
+	}
+	return passage, score
+}
+
+// evidence is a passage's score without most of its strongest match. It does
+// not depend on the words that failed to match, of which a long prompt has many.
+func (q *query) evidence(passage []match, score float64) float64 {
+	var strongest match
+	for _, m := range passage {
+		if m.score > strongest.score {
+			strongest = m
+		}
+	}
+	// A prompt that is nothing but "pnpm" did not mention it in passing.
+	if len(q.terms) == 1 && terms.IsDistinctive(q.terms[0].text) {
+		return score
+	}
+	return score - loneDiscount*float64(strongest.score)
+}
+
+// verdict is why a candidate got a card, or did not.
+type verdict uint8
+
+const (
+	underBar verdict = iota
+	overBar
+	nearBest
+	farBehind
+	outranked
+	deleted
+)
+
+func (v verdict) shown() bool { return v == overBar || v == nearBest }
+
+// judge gives its verdict to each candidate. They are sorted, best first.
+func judge(candidates []candidate, bar float64) {
+	leaders := candidates[:min(len(candidates), maxCards)]
+	open := anyReaches(leaders, bar)
+	for i := range candidates {
+		switch c := &candidates[i]; {
+		case i >= maxCards:
+			c.verdict = outranked
+		case !open:
+			c.verdict = underBar
+		case c.evidence >= bar:
+			c.verdict = overBar
+		case c.score >= runnerUpShare*leaders[0].score:
+			c.verdict = nearBest
+		default:
+			c.verdict = farBehind
+		}
+	}
+}
+
+func anyReaches(candidates []candidate, bar float64) bool {
+	return slices.ContainsFunc(candidates, func(c candidate) bool { return c.evidence >= bar })
+}
