@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	trustProject = "start `codex` in the project and accept \"Trust this folder?\""
+	trustProject = "start `codex` in the project and choose \"Trust and continue\" under \"Trust this folder?\""
 	trustHooks   = "start `codex` in the project and choose \"Trust all and continue\" under \"Hooks need review\", or review them with /hooks"
 )
 

@@ -61,7 +61,7 @@ func (d *draft) add(path string, edit edit) *file {
 		return f
 	}
 	d.record.noteFile(f)
-	d.noteFolders(path)
+	d.noteFolders(path, f)
 	f.set(text)
 	return f
 }

@@ -23,8 +23,14 @@ func (d *draft) foldersOf(path string) []string {
 	return folders
 }
 
-func (d *draft) noteFolders(path string) {
-	for _, dir := range d.foldersOf(path) {
+// noteFolders covers the way to f by both names, since a link on the one way
+// may lead to folders that pruneFolders will reach by the other.
+func (d *draft) noteFolders(path string, f *file) {
+	folders := d.foldersOf(path)
+	if d.contains(f.path) {
+		folders = append(folders, d.foldersOf(f.path)...)
+	}
+	for _, dir := range folders {
 		d.record.noteFolder(dir)
 	}
 }

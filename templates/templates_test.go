@@ -1,0 +1,33 @@
+package templates_test
+
+import (
+	"testing"
+
+	"github.com/imback/imback/internal/install/textblock"
+	"github.com/imback/imback/templates"
+)
+
+func TestBlockFitsItsBudgetWithEitherLineEnd(t *testing.T) {
+	const budget = 1200
+	for _, text := range []string{"\n", "\r\n"} {
+		file, err := textblock.Markdown.Set(text, templates.Rules())
+		if err != nil || len(file) > budget || !templates.HasRules(file) {
+			t.Errorf("%d bytes (at most %d), error %v:\n%s", len(file), budget, err, file)
+		}
+	}
+}
+
+func TestHasRules(t *testing.T) {
+	const block = "<!-- imback:begin -->\nolder words\n<!-- imback:end -->\n"
+	for text, want := range map[string]bool{
+		"":                         false,
+		"We use imback.\n":         false,
+		"# Rules\n\n" + block:      true,
+		"```\n" + block + "```\n":  false,
+		"<!-- imback:begin -->\nx": false,
+	} {
+		if got := templates.HasRules(text); got != want {
+			t.Errorf("HasRules(%q) = %v", text, got)
+		}
+	}
+}
