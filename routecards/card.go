@@ -10,7 +10,7 @@ import (
 type Card struct {
 	ID    vault.NoteID `json:"id"`
 	Title string       `json:"title"`
-	// Description says when the note applies.
+	// Description says when the note applies. It is empty if it would only repeat the title.
 	Description string `json:"description,omitempty"`
 	Source      string `json:"source,omitempty"`
 	// Path is the absolute path of the note's file.

@@ -14,20 +14,23 @@ const (
 	// passageWords is about a sentence. Matches further apart do not add up.
 	passageWords = 16
 	// loneDiscount is taken off the strongest match: any one word may be chance.
-	loneDiscount = 0.6
+	loneDiscount = 0.5
 	// The bar starts at baseBar, and rises with the chances of a coincidence:
 	// with notes, until more are mostly more of the same, and with terms.
-	baseBar     = 1.7
+	baseBar     = 2
 	barPerNotes = 0.25
 	manyNotes   = 500
-	shortPrompt = 10
+	barPerTerms = 1.5
+	shortPrompt = 16
 	// runnerUpShare of the best score earns a card for a note that is under the bar.
 	runnerUpShare = 0.5
 )
 
 // bar is the evidence that a note needs to open the gate.
 func bar(notes int, promptLength float64) float64 {
-	return baseBar + barPerNotes*math.Log(min(max(float64(notes), 1), manyNotes)) + math.Log(max(promptLength/shortPrompt, 1))
+	return baseBar +
+		barPerNotes*math.Log(float64(min(max(notes, 1), manyNotes))) +
+		barPerTerms*math.Log(max(promptLength/shortPrompt, 1))
 }
 
 // match is what a term of the query adds to a note's score.
@@ -62,7 +65,7 @@ func bestPassage(matches []match, counts []int32) (passage []match, score float6
 	return passage, score
 }
 
-// evidence is a passage's score without most of its strongest match. It does
+// evidence is a passage's score less half of its strongest match. It does
 // not depend on the words that failed to match, of which a long prompt has many.
 func (q *query) evidence(passage []match, score float64) float64 {
 	var strongest match

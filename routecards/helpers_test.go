@@ -1,6 +1,7 @@
 package routecards_test
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,12 @@ import (
 	"github.com/imback/imback/routecards/build"
 	"github.com/imback/imback/vault"
 )
+
+// TestMain fixes the seed of the property tests; -rapid.seed=0 draws a new one.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	m.Run()
+}
 
 // notes maps the id of each note to the text of its file.
 type notes map[string]string

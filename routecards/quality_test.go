@@ -17,6 +17,11 @@ func TestRetrievalQuality(t *testing.T) {
 	shared := func(name string) func(testing.TB) dataset {
 		return func(t testing.TB) dataset { return sharedSet(t, name) }
 	}
+	copied := func(t testing.TB) dataset {
+		set := sharedSet(t, "engineering")
+		return dataset{notes: padded(set.notes, 10_000), queries: set.queries}
+	}
+	inLongPrompts := func(t testing.TB) dataset { return buried(sharedSet(t, "engineering")) }
 	remembered := func(testing.TB) dataset { return rememberedSet() }
 	trials := []struct {
 		name string
@@ -30,7 +35,8 @@ func TestRetrievalQuality(t *testing.T) {
 		{"engineering", shared("engineering"), 0, floors{hit: 80, silence: 85, "cjk": 70, "long": 70}},
 		{"engineering-in-20s", shared("engineering"), 20, floors{hit: 80, silence: 85}},
 		{"engineering-in-3s", shared("engineering"), 3, floors{hit: 80, silence: 95}},
-		{"engineering-buried", func(t testing.TB) dataset { return buried(sharedSet(t, "engineering")) }, 0, floors{hit: 55, silence: 70}},
+		{"engineering-copied", copied, 0, floors{hit: 70, silence: 85}},
+		{"engineering-buried", inLongPrompts, 0, floors{hit: 55, silence: 70}},
 		{"remembered", remembered, 0, floors{hit: 90, silence: 90}},
 		{"remembered-in-3s", remembered, 3, floors{hit: 90, silence: 95}},
 		{"remembered-in-1s", remembered, 1, floors{hit: 90, silence: 95}},
@@ -99,7 +105,10 @@ func (r *results) add(q setQuery, cards []routecards.Card) {
 	sum, right := silence, len(cards) == 0
 	if len(q.Expect) > 0 {
 		sum = hit
-		right = slices.ContainsFunc(cards, func(c routecards.Card) bool { return slices.Contains(q.Expect, path.Base(string(c.ID))) })
+		right = slices.ContainsFunc(cards, func(c routecards.Card) bool {
+			original, _, _ := strings.Cut(path.Base(string(c.ID)), "-copy-")
+			return slices.Contains(q.Expect, original)
+		})
 	}
 	r.kinds[q.Kind] = sum
 	for _, row := range []string{sum, q.Kind} {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"strings"
-	"unicode"
 
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
@@ -37,6 +36,9 @@ func digest(file vault.File, data []byte) indexfile.Note {
 		Description: textfile.Clip(note.Description, maxDescription),
 		Source:      textfile.Clip(note.Source, maxSource),
 	}
+	if withoutStop(note.Description) == withoutStop(note.Title) {
+		entry.Description = ""
+	}
 	if note.Pinned {
 		entry.Pin, entry.PinCut = clipRunes(pinText(note), indexfile.MaxPinRunes)
 	}
@@ -50,15 +52,17 @@ func pinText(note vault.Note) string {
 		body = rest
 	}
 	body = textfile.OneLine(cmp.Or(strings.TrimSpace(body), note.Description))
-	title := strings.TrimRightFunc(note.Title, unicode.IsPunct)
+	title := withoutStop(note.Title)
 	switch {
 	case body == "":
 		return note.Title
 	case strings.Contains(strings.ToLower(body), strings.ToLower(title)):
 		return body
 	}
-	return strings.TrimRight(note.Title, ".:。：") + ": " + body
+	return title + ": " + body
 }
+
+func withoutStop(sentence string) string { return strings.TrimRight(sentence, ".:!…。：！") }
 
 func clipRunes(text string, limit int) (clipped string, cut bool) {
 	runes := []rune(text)

@@ -1,7 +1,9 @@
 package build
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 	"sync"
@@ -36,7 +38,7 @@ func scan(v *vault.Vault, old *previous) *scanResult {
 	for i, note := range notes {
 		if errs[i] != nil {
 			// A file that went between the listing and the reading is just gone.
-			if !os.IsNotExist(errs[i]) {
+			if !errors.Is(errs[i], fs.ErrNotExist) {
 				result.problems = append(result.problems, errs[i])
 			}
 			continue
@@ -71,14 +73,16 @@ func visit(v *vault.Vault, file vault.File, old *indexfile.Entry) (indexfile.Not
 	if err != nil {
 		return indexfile.Note{}, err
 	}
-	stamp.Sum = xxhash.Sum64(data) | 1
+	stamp.Sum = xxhash.Sum64(data) | 1 // never zero, which stands for none
+	var note indexfile.Note
 	if old != nil && old.Stamp == stamp {
-		return indexfile.Note{Entry: *old}, nil
+		note.Entry = *old
+	} else {
+		note = digest(file, data)
 	}
 	if settled(info.ModTime(), now) {
 		stamp.Sum = 0
 	}
-	note := digest(file, data)
 	note.Stamp = stamp
 	return note, nil
 }

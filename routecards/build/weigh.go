@@ -2,6 +2,7 @@ package build
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/imback/imback/internal/redact"
@@ -16,8 +17,15 @@ const (
 	b  = 0.6
 )
 
-// shortestHeadline keeps a one-word title from making that word count double.
-const shortestHeadline = 3
+// A prompt that says most of what a note's headline (title and description)
+// says is about that note; one that says a little of it may not be. So these
+// bonuses are shared out among the terms of the headline, and of the title.
+const (
+	headlineBonus = 1.0
+	titleBonus    = 0.2
+	// shortestHeadline keeps the word of a one-word note from counting double.
+	shortestHeadline = 3
+)
 
 // field is a part of a note, as BM25F sees it.
 type field struct {
@@ -26,47 +34,50 @@ type field struct {
 	// usualLength stands where BM25F has the collection's mean. Being fixed, it
 	// makes a note's weights its own, whatever vault it is in or beside.
 	usualLength float64
-	headline    bool
 }
 
-func fields(note vault.Note) [4]field {
-	name := redact.Text(path.Base(string(note.ID)))
-	return [...]field{
-		{text: note.Title, boost: 3, usualLength: 4, headline: true},
-		{text: note.Description, boost: 1.5, usualLength: 12, headline: true},
-		{text: strings.Join(note.Keywords, "\n"), boost: 2, usualLength: 12},
-		{text: name + "\n" + strings.Join(note.Paths, "\n") + "\n" + note.Body, boost: 0.75, usualLength: 50},
+// count adds the field's terms to frequency, and returns its words.
+func (f field) count(frequency map[terms.Key]float64) (words []terms.Key) {
+	var compounds []terms.Key
+	for term := range terms.In(strings.ReplaceAll(f.text, redact.Mark, " ")) {
+		if key := terms.KeyOf(term.Text); term.Kind == terms.Compound {
+			compounds = append(compounds, key)
+		} else {
+			words = append(words, key)
+		}
 	}
+	each := f.boost / (1 - b + b*float64(len(words)+len(compounds))/f.usualLength)
+	for _, key := range slices.Concat(words, compounds) {
+		frequency[key] += each
+	}
+	return words
 }
 
-// weigh gives each term of a note its BM25F frequency, from 0 to 1, plus its
-// share of the headline: a prompt that says most of what the title and the
-// description say is about the note, and one that says a little of it may not be.
+// weigh gives each term of a note its saturated BM25F frequency, plus its bonuses.
 func weigh(note vault.Note) []indexfile.Term {
-	frequency := map[terms.Key]float64{}
-	headline := map[terms.Key]bool{}
-	var keys []terms.Key
-	for _, f := range fields(note) {
-		keys = keys[:0]
-		for term := range terms.In(strings.ReplaceAll(f.text, redact.Mark, " ")) {
-			key := terms.KeyOf(term.Text)
-			keys = append(keys, key)
-			if f.headline && term.Kind != terms.Compound {
-				headline[key] = true
-			}
-		}
-		each := f.boost / (1 - b + b*float64(len(keys))/f.usualLength)
-		for _, key := range keys {
-			frequency[key] += each
-		}
+	rest := redact.Text(path.Base(string(note.ID))) + "\n" + strings.Join(note.Paths, "\n") + "\n" + note.Body
+	weights := map[terms.Key]float64{}
+	title := field{text: note.Title, boost: 3, usualLength: 4}.count(weights)
+	description := field{text: note.Description, boost: 1.5, usualLength: 12}.count(weights)
+	field{text: strings.Join(note.Keywords, "\n"), boost: 2, usualLength: 12}.count(weights)
+	field{text: rest, boost: 0.75, usualLength: 50}.count(weights)
+	for key, frequency := range weights {
+		weights[key] = frequency / (k1 + frequency)
 	}
-	weights := make([]indexfile.Term, 0, len(frequency))
-	for key, tf := range frequency {
-		weight := tf / (k1 + tf)
-		if headline[key] {
-			weight += 1 / float64(max(len(headline), shortestHeadline))
-		}
-		weights = append(weights, indexfile.Term{Key: key, Weight: indexfile.WeightOf(weight)})
+	shareOut(weights, headlineBonus, slices.Concat(title, description), shortestHeadline)
+	shareOut(weights, titleBonus, title, 1)
+
+	weighted := make([]indexfile.Term, 0, len(weights))
+	for key, weight := range weights {
+		weighted = append(weighted, indexfile.Term{Key: key, Weight: indexfile.WeightOf(weight)})
 	}
-	return weights
+	return weighted
+}
+
+func shareOut(weights map[terms.Key]float64, bonus float64, among []terms.Key, fewestShares int) {
+	slices.Sort(among)
+	among = slices.Compact(among)
+	for _, key := range among {
+		weights[key] += bonus / float64(max(len(among), fewestShares))
+	}
 }

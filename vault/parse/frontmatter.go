@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,21 +20,24 @@ func splitFrontMatter(text string) (front frontMatter, body string) {
 	if !isFence(fence) {
 		return nil, text
 	}
+	// A rule further down can pass for the closing fence: paragraphs of prose
+	// give it away. One stray line among the keys is only a value, wrapped.
 	if block, body, closed := cutAtFence(rest); closed {
-		// A rule further down can pass for the closing fence; prose gives it away.
-		if front, prose := readKeys(block); prose == "" {
+		front, end := readKeys(block)
+		keysOnly := end == len(block) && len(front) > 0
+		oneParagraph := !strings.Contains(strings.TrimSpace(block), "\n\n")
+		if keysOnly || oneParagraph && front.describesNote() || strings.TrimSpace(block) == "" {
 			return front, body
-		} else if !strings.Contains(strings.TrimSpace(block), "\n\n") && front.describesNote() {
-			return readKeysAroundProse(block), body
 		}
 	}
-	// With no closing fence, the keys end at the first blank line or prose.
+	// With no closing fence, the keys end at a blank line, a heading or prose.
 	block, _, _ := strings.Cut(rest, "\n\n")
-	front, prose := readKeys(block)
-	if !front.describesNote() {
+	block, _, _ = strings.Cut(block, "\n#")
+	_, end := readKeys(block)
+	if front, _ = readKeys(block[:end]); !front.describesNote() {
 		return nil, text
 	}
-	return front, rest[len(block)-len(prose):]
+	return front, rest[end:]
 }
 
 // isFence accepts Hugo's +++ too, and a dash too many.
@@ -47,7 +49,7 @@ func isFence(line string) bool {
 func cutAtFence(text string) (before, after string, found bool) {
 	offset := 0
 	for line := range strings.Lines(text) {
-		if !isIndented(line) && (isFence(line) || strings.TrimSpace(line) == "...") {
+		if indent(line) == 0 && (isFence(line) || strings.TrimSpace(line) == "...") {
 			return text[:offset], text[offset+len(line):], true
 		}
 		offset += len(line)
@@ -55,37 +57,26 @@ func cutAtFence(text string) (before, after string, found bool) {
 	return "", "", false
 }
 
-// readKeys reads keys up to the first line that is neither a key, a comment nor
-// part of a value, and returns the text from that line on.
-func readKeys(block string) (front frontMatter, prose string) {
-	front = frontMatter{}
+// readKeys gives every line to the key above it. wellFormed is the offset of
+// the first line that YAML would not have: no key, comment or part of a value.
+func readKeys(block string) (front frontMatter, wellFormed int) {
+	front, wellFormed = frontMatter{}, len(block)
 	var key string
-	var start, offset int
+	var start, offset, keyIndent int
 	for line := range strings.Lines(block) {
 		trimmed := strings.TrimSpace(line)
-		continues := key != "" && (isIndented(line) || strings.HasPrefix(trimmed, "- ") || trimmed == "-" || trimmed == "]")
+		continues := key != "" && (indent(line) > keyIndent || strings.HasPrefix(trimmed, "- ") || trimmed == "-" || trimmed == "]")
 		if name, value, ok := cutKey(line); ok && !continues {
-			key, start = name, offset+len(line)-len(value)
+			key, start, keyIndent = name, offset+len(line)-len(value), indent(line)
 		} else if !continues && trimmed != "" && trimmed[0] != '#' {
-			return front, block[offset:]
+			wellFormed = min(wellFormed, offset)
 		}
 		offset += len(line)
 		if key != "" && !strings.HasPrefix(line, "#") {
 			front[key] = block[start:offset]
 		}
 	}
-	return front, ""
-}
-
-// readKeysAroundProse skips the stray lines of a block that is surely front matter.
-func readKeysAroundProse(block string) frontMatter {
-	front := frontMatter{}
-	for block != "" {
-		keys, prose := readKeys(block)
-		maps.Copy(front, keys)
-		_, block, _ = strings.Cut(prose, "\n")
-	}
-	return front
+	return front, wellFormed
 }
 
 // cutKey splits "key: value", also when typed with a full-width colon or "=".
@@ -108,9 +99,7 @@ func isNotInKey(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(" _-./$@", r)
 }
 
-func isIndented(line string) bool {
-	return strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t")
-}
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 func (f frontMatter) describesNote() bool {
 	return slices.ContainsFunc(noteKeys, func(key string) bool { return f[key] != "" })

@@ -11,8 +11,8 @@ import (
 // text returns a key's value on one line.
 func (f frontMatter) text(key string) string {
 	raw := f[key]
-	if typed := strings.TrimSpace(raw); strings.HasPrefix(typed, "[") && !strings.HasSuffix(typed, "]") {
-		return plain(raw) // [WIP] Cache keys
+	if typed := plain(raw); strings.HasPrefix(typed, "[") && !strings.HasSuffix(typed, "]") {
+		return typed // [WIP] Cache keys
 	}
 	items, _ := decode(raw)
 	return textfile.OneLine(strings.Join(items, ", "))
@@ -36,7 +36,7 @@ func (f frontMatter) list(keys ...string) []string {
 }
 
 func (f frontMatter) flag(key string) bool {
-	word, _, _ := strings.Cut(f.text(key), " #")
+	word, _, _ := strings.Cut(f.text(key), " ")
 	switch strings.ToLower(word) {
 	case "true", "yes", "y", "on", "1", "是":
 		return true
@@ -54,7 +54,8 @@ func decode(raw string) (items []string, isList bool) {
 		return nil, false
 	case isBlockList(raw):
 		return blockList(raw), true
-	case strings.HasPrefix(typed, "[["): // a wikilink
+	case strings.HasPrefix(typed, "[["):
+		// A wikilink is no list.
 	case typed[0] == '[':
 		if items, ok := fromYAML[[]string](typed); ok {
 			return items, true

@@ -22,7 +22,7 @@ import (
 
 // version changes with the layout, and with anything that decides what is
 // stored for a note: parsing, redaction, terms and weights.
-const version = 2
+const version = 3
 
 const magic = "imcards\n"
 

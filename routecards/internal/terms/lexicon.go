@@ -61,10 +61,12 @@ func listed(list, word string) bool {
 		for list[end] > ' ' {
 			end++
 		}
-		switch strings.Compare(word, list[start:end]) {
-		case 0:
+		switch middle := list[start:end]; {
+		case middle == "": // between the two bytes of a CRLF
+			return listed(list[:start], word) || listed(list[end+1:], word)
+		case word == middle:
 			return true
-		case -1:
+		case word < middle:
 			list = list[:start]
 		default:
 			list = list[end+1:]

@@ -1,0 +1,77 @@
+package terms
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func spaced(text string) string {
+	var all []string
+	for term := range In(text) {
+		all = append(all, term.Text)
+	}
+	return strings.Join(all, " ")
+}
+
+func TestTerms(t *testing.T) {
+	for text, want := range map[string]string{
+		"Don't install the Dependencies!": "instal depend",
+		"parseHTTPHeader":                 "pars http header parsehttphead",
+		"URLs":                            "url",
+		"internal/store/tasks.sql":        "intern store task sql",
+		"--dry-run":                       "dri run dryrun",
+		"SQLSTATE 42P05, s3":              "sqlstate 42p05 s3",
+		"C++, C# or C":                    "c++ c#",
+		"微信支付的回调":                         "微信 信支 支付 回调",
+		"用pnpm安装":                         "pnpm 安装",
+		"Größe café ⚠️ Привет":            "größe café привет",
+		"\xff\xfe bad bytes":              "bad byte",
+		strings.Repeat("f", 65):           "",
+	} {
+		if got := spaced(text); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestSpellingsOfOneThingMeet(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"graceEndsAt", "GRACE_ENDS_AT"}, {"deploy", "deployments"}, {"deps", "dependency"}, {"folders", "directory"},
+		{"colours", "color"}, {"Postgres", "postgresql"}, {"deleting", "removed"}, {"ｐｎｐｍ", "pnpm"},
+	} {
+		if a, b := spaced(pair[0]), spaced(pair[1]); a != b || a == "" {
+			t.Errorf("%q gives %q, but %q gives %q", pair[0], a, pair[1], b)
+		}
+	}
+}
+
+func TestEveryListedWordIsFound(t *testing.T) {
+	for _, list := range []string{stopWords, everydayTerms, familiarTerms} {
+		words := strings.Fields(list)
+		if !slices.IsSorted(words) || !strings.HasSuffix(list, "\n") {
+			t.Fatalf("the list that opens with %q must be sorted and end its last line", words[0])
+		}
+		for _, checkedOut := range []string{list, strings.ReplaceAll(list, "\n", "\r\n")} {
+			for _, word := range words {
+				if !listed(checkedOut, word) || listed(checkedOut, word+"qq") {
+					t.Errorf("looking up %q", word)
+				}
+			}
+		}
+	}
+}
+
+func FuzzIn(f *testing.F) {
+	f.Add("parseHTTPHeader c++ 微信支付的回调 naïvely-yours_2")
+	f.Fuzz(func(t *testing.T, text string) {
+		var position float32
+		for term := range In(text) {
+			if term.Text == "" || !utf8.ValidString(term.Text) || term.Position < position {
+				t.Fatalf("%+v after position %v", term, position)
+			}
+			position = term.Position
+		}
+	})
+}
