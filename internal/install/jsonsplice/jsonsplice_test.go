@@ -60,11 +60,12 @@ func TestParseNamesLineAndCause(t *testing.T) {
 		{"{\n\"a\": [1,\n]}", 2, "trailing comma"},
 		{"{\n\"a\": 1\n\"b\": 2}", 3, "invalid character"},
 		{"{\n\"a\":\n", 2, "unexpected EOF"},
+		{strings.Repeat("[", 1<<20), 1, "opening brackets"},
 	}
 	for _, test := range tests {
 		_, err := Parse(test.text)
 		if fault, ok := errors.AsType[*Error](err); !ok || fault.Line != test.line || !strings.Contains(fault.Cause, test.cause) {
-			t.Errorf("%q: got %#v, want %q at line %d", test.text, err, test.cause, test.line)
+			t.Errorf("%.40q: got %#v, want %q at line %d", test.text, err, test.cause, test.line)
 		}
 	}
 }

@@ -36,8 +36,14 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Cause }
 
+// maxBrackets bounds the nesting, which hujson would follow until the stack ran out.
+const maxBrackets = 20_000
+
 // Parse returns the root of text. A trailing comma is an error.
 func Parse(text string) (Node, error) {
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return Node{}, &Error{1, fmt.Sprintf("has more than %d opening brackets", maxBrackets)}
+	}
 	// The extra line end lets a comment be the last thing in the file.
 	root, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil {
