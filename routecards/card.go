@@ -6,7 +6,7 @@ import (
 	"github.com/imback/imback/vault"
 )
 
-// Card points an agent to a note.
+// Card points an agent to a note. Each of its texts is one line, with no control characters.
 type Card struct {
 	ID    vault.NoteID `json:"id"`
 	Title string       `json:"title"`

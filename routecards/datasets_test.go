@@ -29,7 +29,7 @@ type setQuery struct {
 	Query, Kind string
 	// Expect lists the notes that answer the query. If it is empty, silence does.
 	Expect []string
-	// heldOut marks every second query, which had no part in choosing the parameters.
+	// heldOut marks every second query, which the parameters were not fitted to.
 	heldOut bool
 }
 

@@ -34,7 +34,7 @@ func TestABadIndexIsNamedAndHidesNoOther(t *testing.T) {
 				check(t, os.WriteFile(path, data, 0o600))
 			}
 			index, openErr := routecards.Open(v, personal(t, threeNotes))
-			defer index.Close()
+			t.Cleanup(func() { _ = index.Close() })
 			cards, searchErr := index.Search(pnpmPrompt)
 			if err := errors.Join(openErr, searchErr); !errors.Is(err, c.want) || !strings.Contains(err.Error(), path) {
 				t.Errorf("got %v, want %v", err, c.want)
@@ -117,7 +117,7 @@ func FuzzDamagedIndex(f *testing.F) {
 		check(t, os.WriteFile(path, data, 0o600))
 
 		index, openErr := routecards.Open(v)
-		defer index.Close()
+		t.Cleanup(func() { _ = index.Close() })
 		e, searchErr := index.Explain(pnpmPrompt + " on staging 金额")
 		_, _, pinsErr := index.Pins()
 		for _, err := range []error{openErr, searchErr, pinsErr} {

@@ -14,6 +14,7 @@ func TestAPinSaysEverythingOnce(t *testing.T) {
 		"Use pnpm. Never npm.":                 pinned("title: Use pnpm.", "Use pnpm.\nNever npm."),
 		"Packages: Never npm.":                 pinned("title: Packages", "Never npm."),
 		"Tools: Never npm.":                    pinned("", "# Tools\n\nNever npm."),
+		"Log: FAIL means stop":                 pinned("title: Log", "\x1b[31mFAIL\x1b[0m means stop\a"),
 		"Use pnpm":                             pinned("title: Use pnpm", ""),
 		"Use pnpm: When adding a package":      pinned("title: Use pnpm\ndescription: When adding a package", ""),
 		"长: " + strings.Repeat("字", 252) + "…": pinned("title: 长", strings.Repeat("字", 300)),

@@ -151,6 +151,23 @@ func TestSecretsReachTheIndexNeitherAsTextNorAsTerms(t *testing.T) {
 	}
 }
 
+// An entry that its reader refuses would cost the vault its whole index.
+func FuzzAnyNoteIsReadBack(f *testing.F) {
+	f.Add("---\ntitle: \"a\\e[31mb\\0\\N\"\npinned: yes\n---\n\x1b[32mgreen\x1b[0m\ttab\x07")
+	f.Add("# T\u0085U\n\n" + strings.Repeat("字", 400))
+	f.Add(notText)
+	path := filepath.Join(f.TempDir(), "index")
+	f.Fuzz(func(t *testing.T, text string) {
+		note := digest("x/a.md", []byte(text))
+		check(os.WriteFile(path, must(indexfile.Encode([]indexfile.Note{note})), 0o600))
+		read := readPrevious(path)
+		defer read.close()
+		if entry := read.entry(note.File); entry == nil || *entry != note.Entry {
+			t.Fatalf("wrote %+v, read %+v", note.Entry, entry)
+		}
+	})
+}
+
 func TestPinsThatDoNotFitAreNamed(t *testing.T) {
 	v := newVault(t)
 	for i := range 49 {

@@ -3,7 +3,10 @@ package build
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
+	"sync"
+	"unicode"
 
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
@@ -27,8 +30,10 @@ func digest(file vault.File, data []byte) indexfile.Note {
 		return indexfile.Note{Entry: indexfile.Entry{File: file, Problem: problem}, Terms: []indexfile.Term{}}
 	}
 	// Redaction comes before any cut, which could leave half a secret unrecognised.
-	note.Title, note.Description, note.Body = redact.Text(note.Title), redact.Text(note.Description), redact.Text(note.Body)
-	note.Keywords, note.Paths, note.Source = redact.All(note.Keywords), redact.All(note.Paths), redact.Text(note.Source)
+	for _, text := range []*string{&note.Title, &note.Description, &note.Source, &note.Body} {
+		*text = redact.Text(printable(*text))
+	}
+	note.Keywords, note.Paths = redact.All(note.Keywords), redact.All(note.Paths)
 
 	entry := indexfile.Entry{
 		File:        file,
@@ -43,6 +48,21 @@ func digest(file vault.File, data []byte) indexfile.Note {
 		entry.Pin, entry.PinCut = clipRunes(pinText(note), indexfile.MaxPinRunes)
 	}
 	return indexfile.Note{Entry: entry, Terms: weigh(note)}
+}
+
+var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
+
+// printable drops the colour codes of pasted output, and all else that would drive a terminal.
+func printable(text string) string {
+	if strings.Contains(text, "\x1b") {
+		text = colourCode().ReplaceAllLiteralString(text, "")
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && !unicode.IsSpace(r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // pinText is what an agent should follow: the title and the body, with nothing said twice.

@@ -22,7 +22,7 @@ import (
 
 // version changes with the layout, and with anything that decides what is
 // stored for a note: parsing, redaction, terms and weights.
-const version = 3
+const version = 4
 
 const magic = "imcards\n"
 
@@ -47,8 +47,8 @@ const (
 	MaxPinRunes = 256
 )
 
-// MaxText is the most bytes in any text of an entry.
-const MaxText = 4096
+// maxText is the most bytes in any text of an entry.
+const maxText = 4096
 
 var (
 	// ErrMissing means that there is no index that this release can read.

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/imback/imback/vault"
@@ -43,15 +44,19 @@ func readRecord(record []byte) (e Entry, ok bool) {
 	record = record[fixedSize:]
 	for _, text := range e.texts() {
 		size, width := binary.Uvarint(record)
-		if width <= 0 || size > uint64(min(MaxText, len(record)-width)) {
+		if width <= 0 || size > uint64(min(maxText, len(record)-width)) {
 			return Entry{}, false
 		}
 		*text, record = string(record[width:][:size]), record[width+int(size):]
-		if !utf8.ValidString(*text) {
+		if !isOneLine(*text) {
 			return Entry{}, false
 		}
 	}
 	return e, len(record) == 0 && CanHold(e.File) && utf8.RuneCountInString(e.Pin) <= MaxPinRunes
+}
+
+func isOneLine(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
 // CanHold reports whether file is a markdown file under memory/ whose name can
@@ -59,7 +64,6 @@ func readRecord(record []byte) (e Entry, ok bool) {
 func CanHold(file vault.File) bool {
 	name := string(file)
 	ext := path.Ext(name)
-	return fs.ValidPath(name) && filepath.IsLocal(name) && len(name) <= MaxText &&
-		!strings.ContainsFunc(name, func(r rune) bool { return r < ' ' }) &&
+	return fs.ValidPath(name) && filepath.IsLocal(name) && len(name) <= maxText && isOneLine(name) &&
 		(strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown"))
 }
