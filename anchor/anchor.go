@@ -24,6 +24,8 @@ type Anchor struct {
 	Later []string `json:"later,omitempty"`
 	// Goal is the agent's own statement of it, or else the request.
 	Goal string `json:"goal"`
+	// Wider is a goal that was set before the request, or above it.
+	Wider string `json:"wider,omitempty"`
 	// Curated is false when all of it was built from the transcript.
 	Curated bool `json:"curated"`
 	// Limits are in the order given, so a later one overrides an earlier one.
@@ -59,6 +61,7 @@ func Merge(older, newer Anchor) Anchor {
 		Request:  cmp.Or(newer.Request, older.Request),
 		Later:    union(older.Later, newer.Later),
 		Goal:     cmp.Or(newer.Goal, older.Goal),
+		Wider:    cmp.Or(newer.Wider, older.Wider),
 		Curated:  older.Curated || newer.Curated,
 		Limits:   utterance.Append(older.Limits, newer.Limits...),
 		Done:     union(older.Done, newer.Done),
@@ -91,7 +94,7 @@ func union(older, newer []string) []string {
 
 // Redacted returns the anchor without secrets, fit to be stored.
 func (a Anchor) Redacted() Anchor {
-	for _, text := range []*string{&a.Request, &a.Goal, &a.Failure, &a.Said} {
+	for _, text := range []*string{&a.Request, &a.Goal, &a.Wider, &a.Failure, &a.Said} {
 		*text = redact.Text(*text)
 	}
 	for _, list := range []*[]string{&a.Later, &a.Done, &a.Next, &a.Rejected, &a.Stuck, &a.Files} {

@@ -35,6 +35,8 @@ func (r *record) anchor() Anchor {
 	merged.Next = union(r.Curated.Next, a.Next)
 	if r.Curated.Goal != "" && a.Progress.Requests <= r.CuratedFor {
 		merged.Goal = r.Curated.Goal
+	} else {
+		merged.Wider = r.Curated.Goal
 	}
 	return merged
 }

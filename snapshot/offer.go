@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -36,7 +37,7 @@ func OfferTo(ctx context.Context, v *vault.Vault, session string) (Offer, error)
 	var offer Offer
 	chosen := s.current(session)
 	if chosen == nil || !chosen.isOpen() {
-		chosen = s.choose(here, now)
+		chosen = cmp.Or(s.picked(here), s.choose(here, now))
 	}
 	if chosen != nil {
 		report := s.report(ctx, chosen)

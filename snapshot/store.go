@@ -118,8 +118,22 @@ func (s *store) current(session string) *task {
 	})
 }
 
-// find returns the task that a command means: the one named, else the
-// session's, else the newest on this branch, else the newest in this worktree.
+// picked returns the task that a person chose here, until another is saved or chosen.
+func (s *store) picked(here place) (picked *task) {
+	var latest time.Time
+	if t := s.newest(func(t *task) bool { return t.Place == here }); t != nil {
+		latest = t.Saved
+	}
+	for _, t := range s.tasks {
+		if t.isOpen() && t.Picked.Place == here && t.Picked.At.After(latest) && time.Since(t.Picked.At) < maxRelayAge {
+			picked, latest = t, t.Picked.At
+		}
+	}
+	return picked
+}
+
+// find returns the task that a command means: the one named, else the session's
+// or the one picked, else the newest on this branch, else in this worktree.
 func (s *store) find(id ID, session string, here place) (*task, error) {
 	if id != "" {
 		if t := s.newest(func(t *task) bool { return t.ID == id }); t != nil {
@@ -128,6 +142,9 @@ func (s *store) find(id ID, session string, here place) (*task, error) {
 		return nil, errors.Join(fmt.Errorf("%w %q; `imback snapshots` lists them", ErrNoTask, id), s.damaged)
 	}
 	if t := s.current(session); t != nil && t.isOpen() {
+		return t, nil
+	}
+	if t := s.picked(here); t != nil {
 		return t, nil
 	}
 	for _, fits := range []func(place) bool{func(p place) bool { return p == here }, here.sameTree} {

@@ -61,6 +61,13 @@ type task struct {
 	Breaks    int       `json:"breaks,omitempty"`
 	LastBreak time.Time `json:"last_break,omitzero"`
 	Ties      []tie     `json:"ties,omitempty"`
+	// Picked is when and where a person last chose the task at a terminal.
+	Picked pick `json:"picked,omitzero"`
+}
+
+type pick struct {
+	At    time.Time `json:"at"`
+	Place place     `json:"place"`
 }
 
 type claim struct {
@@ -153,7 +160,7 @@ func (p place) sameTree(other place) bool {
 }
 
 func scopeOf(v *vault.Vault, keyFiles []string, earlier *fingerprint.Print) fingerprint.Scope {
-	skip := []string{filepath.Join(v.Worktree, layout.Folder)}
+	var skip []string
 	if name, inside := layout.InWorktree(v.Root, v.Dir); inside {
 		skip = append(skip, filepath.Join(v.Worktree, name))
 	}

@@ -17,6 +17,9 @@ const (
 	maxNotes     = 100_000
 )
 
+// ErrNoNote means that no note goes by the name asked for.
+var ErrNoNote = errors.New("no note")
+
 // NoteID is a note's path under memory/ without its extension: <topic>/<slug>.
 type NoteID string
 
@@ -161,7 +164,7 @@ func (v *Vault) Find(name string) (File, error) {
 	}
 	switch len(matches) {
 	case 0:
-		return "", fmt.Errorf("no note %q in %s: %w", name, v.Path(""), fs.ErrNotExist)
+		return "", fmt.Errorf("%w %q in %s", ErrNoNote, name, v.Path(""))
 	case 1:
 		return matches[0], nil
 	}

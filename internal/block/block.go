@@ -36,7 +36,7 @@ const (
 )
 
 // Block is one tagged unit. Its tag, attributes and lead are imback's own
-// words and are never cut.
+// words and are never cut. Without a tag it is plain text, for a terminal.
 type Block struct {
 	Tag, Attributes, Lead string
 	Sections              []Section
@@ -67,7 +67,9 @@ type Rank int
 const (
 	Vital Rank = iota - 1
 	Normal
+	// Spare and Doubtful items share the section's SpareCap.
 	Spare
+	Doubtful
 )
 
 // Items wraps the texts that are not empty.
@@ -116,10 +118,18 @@ func Render(budget int, blocks ...Block) string {
 }
 
 func (b Block) opening() string {
+	if b.Tag == "" {
+		return b.Lead + "\n"
+	}
 	return strings.TrimSpace("<"+b.Tag+" "+b.Attributes) + ">\n" + b.Lead + "\n"
 }
 
-func (b Block) closing() string { return "</" + b.Tag + ">\n" }
+func (b Block) closing() string {
+	if b.Tag == "" {
+		return ""
+	}
+	return "</" + b.Tag + ">\n"
+}
 
 // slot is a section on its way into the output.
 type slot struct {
@@ -166,18 +176,15 @@ func (s *slot) mark(cut int) string {
 // fill chooses the lines that fit in room and returns what they take.
 func (s *slot) fill(room int) int {
 	room = min(room, s.Cap)
-	if s.size > room {
+	if s.size > min(room, s.SpareCap) {
 		room -= cost(s.mark(len(s.lines)))
-	} else if s.size > s.SpareCap {
-		// The mark may be needed after all, but only if Spare items are cut.
-		room = max(room-cost(s.mark(len(s.lines))), 0)
 	}
 	if room -= cost(s.Heading); room < 0 {
 		return 0
 	}
 	kept, cut, spare := make([]string, len(s.lines)), 0, s.SpareCap
 	for _, i := range s.order() {
-		line, isSpare := s.lines[i], s.Items[i].Rank == Spare
+		line, isSpare := s.lines[i], s.Items[i].Rank >= Spare
 		if cost(line) > room || isSpare && cost(line) > spare {
 			cut++
 			// Half a limit can mean its opposite, so only a lone one is clipped.

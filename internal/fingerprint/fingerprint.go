@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/imback/imback/internal/gitrepo"
+	"github.com/imback/imback/internal/layout"
 )
 
 // Print is the state of the world at one moment.
@@ -88,6 +89,10 @@ type taker struct {
 func (t *taker) abs(name string) string { return filepath.Join(t.Worktree, filepath.FromSlash(name)) }
 
 func (s Scope) skips(name string) bool {
+	// Besides the vault, any folder may hold a spool.
+	if strings.Contains("/"+name+"/", "/"+layout.Folder+"/") {
+		return true
+	}
 	for _, skip := range s.Skip {
 		folder, inside := strings.CutPrefix(filepath.ToSlash(skip), filepath.ToSlash(s.Worktree)+"/")
 		if rest, ok := strings.CutPrefix(name, folder); inside && ok && (rest == "" || rest[0] == '/') {

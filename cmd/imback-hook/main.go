@@ -1,0 +1,10 @@
+// Command imback-hook is what Claude Code and Codex run on every hook event.
+package main
+
+import (
+	"os"
+
+	"github.com/imback/imback/internal/hookproc"
+)
+
+func main() { hookproc.Main(os.Args[1:]) }

@@ -1,0 +1,64 @@
+// Package claude translates between Claude Code's hooks and package hooks.
+package claude
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/imback/imback/hooks"
+	"github.com/imback/imback/hooks/internal/wire"
+	"github.com/imback/imback/templates"
+)
+
+// Decode reads one event. getenv is the hook's environment.
+func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
+	payload, err := wire.Read(input)
+	event := payload.Common("claude")
+	event.StartDir = getenv("CLAUDE_PROJECT_DIR")
+	// Its own variables are set at top level too, so only Codex's tell.
+	event.Nested = getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != ""
+	event.Tool.ReadOnly = readOnly(payload.Tool)
+	if event.Agent != "" && event.Transcript != "" {
+		// A subagent's events name the parent's transcript.
+		event.Transcript = filepath.Join(strings.TrimSuffix(event.Transcript, ".jsonl"), "subagents", "agent-"+filepath.Base(event.Agent)+".jsonl")
+	}
+	event.RulesLoaded = func(worktree string) bool { return rulesLoaded(worktree, cmp.Or(event.StartDir, event.Dir)) }
+	return event, err
+}
+
+// Encode returns what to write to standard output, which may be nothing.
+func Encode(event hooks.Event, reply hooks.Reply) []byte { return wire.Encode(event.Kind, reply) }
+
+func readOnly(tool string) bool {
+	switch tool {
+	case "Read", "Glob", "Grep", "LS", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "Skill", "AskUserQuestion",
+		"TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "TaskOutput", "BashOutput":
+		return true
+	}
+	return false
+}
+
+// rulesLoaded mirrors the client: it reads AGENTS.md by itself only while there
+// is no CLAUDE.md, and follows the import only when started at the top.
+func rulesLoaded(worktree, startDir string) bool {
+	agents, _ := wire.RuleFile(worktree, "AGENTS.md")
+	inAgents, shadowed := templates.HasRules(agents), false
+	for _, name := range []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"} {
+		text, exists := wire.RuleFile(worktree, name)
+		imports := strings.Contains(text, "@AGENTS.md") || strings.Contains(text, "@./AGENTS.md") || strings.Contains(text, "@../AGENTS.md")
+		if templates.HasRules(text) || imports && inAgents && sameFolder(worktree, startDir) {
+			return true
+		}
+		shadowed = shadowed || exists
+	}
+	return inAgents && !shadowed
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -1,0 +1,45 @@
+// Package codex translates between Codex CLI's hooks and package hooks.
+package codex
+
+import (
+	"io"
+	"strings"
+
+	"github.com/imback/imback/hooks"
+	"github.com/imback/imback/hooks/internal/wire"
+	"github.com/imback/imback/templates"
+)
+
+// maxInstructions is where Codex cuts a project's AGENTS.md.
+const maxInstructions = 32 << 10
+
+// Decode reads one event. getenv is the hook's environment.
+func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
+	payload, err := wire.Read(input)
+	event := payload.Common("codex")
+	// Codex gives these to the model's commands and not to its own hooks.
+	event.Nested = getenv("CLAUDECODE") != "" || getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != ""
+	event.Tool.ReadOnly = readOnly(payload.Tool)
+	event.RulesLoaded = rulesLoaded
+	return event, err
+}
+
+// Encode returns what to write to standard output, which may be nothing.
+func Encode(event hooks.Event, reply hooks.Reply) []byte { return wire.Encode(event.Kind, reply) }
+
+func readOnly(tool string) bool {
+	switch tool {
+	case "view_image", "update_plan", "web_search", "tool_search", "request_user_input",
+		"list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource":
+		return true
+	}
+	return !strings.HasPrefix(tool, "mcp__") && strings.HasSuffix(tool, "wait_agent")
+}
+
+func rulesLoaded(worktree string) bool {
+	text, overridden := wire.RuleFile(worktree, "AGENTS.override.md")
+	if !overridden {
+		text, _ = wire.RuleFile(worktree, "AGENTS.md")
+	}
+	return templates.HasRules(text[:min(len(text), maxInstructions)])
+}

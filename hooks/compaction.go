@@ -1,0 +1,91 @@
+package hooks
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/canary"
+	"github.com/imback/imback/internal/render"
+	"github.com/imback/imback/internal/shellline"
+)
+
+func (h *handler) beforeCompaction() {
+	h.beginTurn()
+	_, err := anchor.Refresh(h.ctx, h.vault, h.session.Key, h.Transcript)
+	h.fault(errors.Join(err, h.session.Watch(h.vault).Expect(h.ctx)))
+}
+
+func (h *handler) compacted() {
+	h.fault(errors.Join(h.session.NewWindow(h.vault), h.session.Watch(h.vault).Announce(h.ctx)))
+}
+
+func (h *handler) afterCompaction() Reply {
+	defer h.startBackground()
+	h.beginTurn()
+	return h.collectAnchor(true)
+}
+
+// collectAnchor replies with the block if one is owed. Of several events about
+// one compaction, only the first gets it.
+func (h *handler) collectAnchor(announce bool) Reply {
+	token, err := h.session.Watch(h.vault).Collect(h.ctx, announce)
+	if h.fault(err); token == "" {
+		return Reply{}
+	}
+	return Reply{Context: h.anchorBlock(token)}
+}
+
+// anchorBlock is all that a compaction drops: the anchor, then what stands.
+func (h *handler) anchorBlock(token string) string {
+	a, err := h.session.Anchor(h.ctx, h.vault)
+	h.fault(errors.Join(err, h.session.NewWindow(h.vault)))
+	return block.Render(budget, append([]block.Block{render.Anchor(a, h.session.Key, token)}, h.standing()...)...)
+}
+
+func (h *handler) beforeTool() Reply {
+	watch := h.session.Watch(h.vault)
+	// Few lines mention the anchor, and the others need not be parsed.
+	if strings.Contains(h.Tool.Shell, "anchor") {
+		if reason := h.anchorCommands(shellline.Parse(h.Tool.Shell), watch); reason != "" {
+			return Reply{Deny: reason}
+		}
+	}
+	verdict, token, err := watch.Check(h.ctx, h.Tool.writes)
+	h.fault(err)
+	switch verdict {
+	case canary.Deliver:
+		return Reply{Context: h.anchorBlock(token)}
+	case canary.Deny:
+		return Reply{Deny: fmt.Sprintf("imback halted this call: the context was compacted and your goal and limits did not reach you. "+
+			"Read the block below, then repeat the call if it still fits. If it is denied again, run `imback anchor ack %s`.\n%s", token, h.anchorBlock(token))}
+	case canary.GiveUp:
+		h.fault(errors.New("lifted a halt although the anchor block was never confirmed; the client's transcript format may have changed"))
+		return Reply{Notice: "imback could not confirm that the agent has its goal and limits after the compaction, and has stopped halting it."}
+	}
+	return Reply{}
+}
+
+func (t Tool) writes() bool {
+	return !t.ReadOnly && (t.Shell == "" || !shellline.Parse(t.Shell).OnlyReads())
+}
+
+// anchorCommands acts on what the line says about the anchor, and returns a
+// reason if it must not run.
+func (h *handler) anchorCommands(line shellline.Line, watch canary.Watch) string {
+	// Taking the word here ends a halt even if the command cannot run or write.
+	for _, args := range line.Imback("anchor", "ack") {
+		if token := watch.Token(); slices.Contains(args, token) {
+			h.fault(watch.Ack(h.ctx, token))
+		}
+	}
+	for _, args := range line.Imback("anchor", "set") {
+		if h.Agent != "" && !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--agent") }) {
+			return "A subagent shares its parent's session id, so this could replace the parent's anchor. Run it again with" + render.AgentFlag(h.session.Key) + "."
+		}
+	}
+	return ""
+}

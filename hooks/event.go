@@ -1,0 +1,64 @@
+// Package hooks is the one handler behind every client's hooks. It answers in
+// a few milliseconds, says nothing when it has nothing to say, and blocks only
+// on purpose, with the reason and the way out.
+package hooks
+
+// Kind is what happened in the client.
+type Kind string
+
+const (
+	// SessionStart is a new session, or with Resumed an old one taken up again.
+	SessionStart Kind = "session start"
+	Prompt       Kind = "prompt"
+	BeforeTool   Kind = "tool call"
+	// BeforeCompaction may come with no compaction after it.
+	BeforeCompaction Kind = "before compaction"
+	// Compacted tells of a compaction, and cannot carry context.
+	Compacted Kind = "compacted"
+	// AfterCompaction tells of one too, and its reply reaches the model.
+	AfterCompaction Kind = "after compaction"
+	SubagentStart   Kind = "subagent start"
+	// Stopped is the end of a turn or of a session, however it came.
+	Stopped Kind = "stop"
+)
+
+// Event is a client's hook payload in the terms that all clients share. One
+// with no Kind is of no interest.
+type Event struct {
+	Kind Kind
+	// Client names the client in snapshots and logs.
+	Client string
+	// Session is shared by subagents, which also have an Agent.
+	Session, Agent string
+	// Transcript is the agent's own, and may be empty or not exist yet.
+	Transcript string
+	// Dir is where the agent is working; StartDir, where the client was started.
+	Dir, StartDir string
+	Resumed       bool
+	// Nested marks a session that another agent started. It leaves no relay.
+	Nested bool
+	// Text is the prompt, or at a stop the assistant's last words.
+	Text string
+	Tool Tool
+	// RulesLoaded, if set, reports whether the client has read the rule text in
+	// the working tree by itself.
+	RulesLoaded func(worktree string) bool
+}
+
+// Tool is a call that the agent is about to make.
+type Tool struct {
+	// ReadOnly is true for a tool that the client knows to change nothing.
+	ReadOnly bool
+	// Shell is the line, if the tool is a shell.
+	Shell string
+}
+
+// Reply is what to tell the client. The zero Reply says nothing.
+type Reply struct {
+	// Context is for the model.
+	Context string
+	// Deny refuses a tool call, and gives the model the reason.
+	Deny string
+	// Notice is for the user.
+	Notice string
+}

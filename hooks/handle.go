@@ -1,0 +1,125 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/detach"
+	"github.com/imback/imback/internal/faults"
+	"github.com/imback/imback/internal/pause"
+	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/vault"
+)
+
+// budget keeps a whole reply, with its JSON and a denial's preface, under
+// 9,000 bytes. Both clients cut context at 10,000.
+const budget = 8400
+
+// indexWait is how long a hook waits for an index that it needs at once.
+const indexWait = 1500 * time.Millisecond
+
+// Handle answers one event for the user whose home folder is given. It never
+// fails: faults are logged for `imback status`, and it does what it still can.
+func Handle(ctx context.Context, home string, event Event) Reply {
+	if event.Kind == "" {
+		return Reply{}
+	}
+	h := handler{Event: event, ctx: ctx, log: faults.Log{Home: home, Dir: event.Dir}}
+	h.session = session.Session{Key: anchor.Key{Session: event.Session, Agent: event.Agent}, Client: event.Client, Transcript: event.Transcript}
+	var err error
+	switch h.vault, err = openVault(event, home); {
+	case errors.Is(err, vault.ErrNotFound):
+		return Reply{}
+	case err != nil:
+		if h.fault(err); event.Kind == SessionStart {
+			return Reply{Notice: "imback is off in this session: " + block.Escape(err.Error())}
+		}
+		return Reply{}
+	}
+	h.log.VaultDir = h.vault.Dir
+	pauses, err := pause.Load(h.vault.Dir)
+	if h.fault(err); pauses.Active() {
+		return Reply{}
+	}
+	notesChanged, err := spool.Drain(ctx, h.vault, event.Dir)
+	if h.fault(err); notesChanged {
+		h.reindex(indexWait)
+	}
+	return h.dispatch()
+}
+
+// openVault stays with the session's project when the agent changes directory
+// out of it, and follows it into another worktree of the same project.
+func openVault(event Event, home string) (*vault.Vault, error) {
+	here, err := vault.Open(event.Dir, home)
+	if event.StartDir == "" || event.StartDir == event.Dir {
+		return here, err
+	}
+	if start, startErr := vault.Open(event.StartDir, home); startErr == nil && (err != nil || here.Dir != start.Dir) {
+		return start, nil
+	}
+	return here, err
+}
+
+// handler is the work on one event.
+type handler struct {
+	Event
+	ctx     context.Context
+	vault   *vault.Vault
+	session session.Session
+	log     faults.Log
+}
+
+func (h *handler) dispatch() Reply {
+	switch h.Kind {
+	case SessionStart:
+		return h.start()
+	case Prompt:
+		return h.prompt()
+	case BeforeTool:
+		return h.beforeTool()
+	case BeforeCompaction:
+		h.beforeCompaction()
+	case Compacted:
+		h.compacted()
+	case AfterCompaction:
+		return h.afterCompaction()
+	case SubagentStart:
+		return h.subagentStart()
+	case Stopped:
+		if !h.Nested {
+			h.fault(h.session.EndTurn(h.vault, h.Text))
+		}
+		h.startBackground()
+	default:
+		h.fault(fmt.Errorf("unknown kind of event %q", h.Kind))
+	}
+	return Reply{}
+}
+
+func (h *handler) fault(err error) { h.log.Add(h.Client+" "+string(h.Kind), err) }
+
+func (h *handler) beginTurn() {
+	if !h.Nested {
+		h.fault(h.session.BeginTurn(h.vault))
+	}
+}
+
+// startBackground has snapshots written, notes scanned and old state pruned.
+func (h *handler) startBackground() {
+	h.fault(detach.Run(h.vault.Home, h.vault.Worktree, 0, "background"))
+}
+
+func (h *handler) reindex(wait time.Duration) {
+	h.fault(detach.Run(h.vault.Home, h.vault.Worktree, wait, "background", "--index"))
+}
+
+// say lays out blocks as context, within the budget.
+func say(blocks ...block.Block) Reply {
+	return Reply{Context: block.Render(budget, blocks...)}
+}

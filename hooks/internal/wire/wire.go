@@ -1,0 +1,127 @@
+// Package wire is the part of the hook protocol that Claude Code and Codex share.
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/imback/imback/hooks"
+	"github.com/imback/imback/internal/safefile"
+)
+
+const maxPayload = 64 << 20
+
+// Payload is what a client writes to a hook's standard input.
+type Payload struct {
+	Event      string `json:"hook_event_name"`
+	Session    string `json:"session_id"`
+	Agent      string `json:"agent_id"`
+	Transcript string `json:"transcript_path"`
+	Dir        string `json:"cwd"`
+	Source     string `json:"source"`
+	Prompt     string `json:"prompt"`
+	Said       string `json:"last_assistant_message"`
+	Tool       string `json:"tool_name"`
+	Input      struct {
+		Command string `json:"command"`
+	} `json:"tool_input"`
+}
+
+// Read returns as soon as it has one whole payload, whether or not input ends.
+func Read(input io.Reader) (p Payload, err error) {
+	limited := &io.LimitedReader{R: input, N: maxPayload}
+	err = json.NewDecoder(limited).Decode(&p)
+	// A tool's input is of any shape, and only a shell's is read.
+	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && (typeErr.Field == "tool_input" || typeErr.Field == "tool_input.command") {
+		err = nil
+	}
+	switch {
+	case err != nil && limited.N == 0:
+		return p, fmt.Errorf("the payload is over the limit of %d MiB", maxPayload>>20)
+	case errors.Is(err, io.EOF):
+		return p, errors.New("the payload is empty")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return p, errors.New("the payload is cut off")
+	case err != nil:
+		return p, fmt.Errorf("the payload is not a hook event: %w", err)
+	case p.Event == "":
+		return p, errors.New("the payload has no hook_event_name")
+	}
+	return p, nil
+}
+
+// Common translates what both clients say in the same way.
+func (p Payload) Common(client string) hooks.Event {
+	e := hooks.Event{Client: client, Session: p.Session, Agent: p.Agent, Transcript: p.Transcript, Dir: p.Dir}
+	switch p.Event {
+	case "SessionStart":
+		if e.Kind, e.Resumed = hooks.SessionStart, p.Source == "resume"; p.Source == "compact" {
+			e.Kind = hooks.AfterCompaction
+		}
+	case "UserPromptSubmit":
+		e.Kind, e.Text = hooks.Prompt, p.Prompt
+	case "PreToolUse":
+		if e.Kind = hooks.BeforeTool; p.Tool == "Bash" {
+			e.Tool.Shell = p.Input.Command
+		}
+	case "PreCompact":
+		e.Kind = hooks.BeforeCompaction
+	case "PostCompact":
+		e.Kind = hooks.Compacted
+	case "SubagentStart":
+		e.Kind = hooks.SubagentStart
+	case "Stop", "StopFailure", "Interrupt", "SessionEnd":
+		e.Kind, e.Text = hooks.Stopped, p.Said
+	}
+	return e
+}
+
+// output has no field that either client does not know: Codex drops a whole
+// reply for one.
+type output struct {
+	Specific *specific `json:"hookSpecificOutput,omitempty"`
+	Notice   string    `json:"systemMessage,omitempty"`
+}
+
+type specific struct {
+	Event   string `json:"hookEventName"`
+	Context string `json:"additionalContext,omitempty"`
+	// Decision is never "allow", which would skip the user's permission prompt.
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
+}
+
+var eventNames = map[hooks.Kind]string{
+	hooks.SessionStart: "SessionStart", hooks.AfterCompaction: "SessionStart", hooks.Prompt: "UserPromptSubmit",
+	hooks.BeforeTool: "PreToolUse", hooks.SubagentStart: "SubagentStart",
+}
+
+// Encode returns nothing for an empty reply and for events that take no
+// context: there even "{}" would be added to the summary's instructions.
+func Encode(kind hooks.Kind, reply hooks.Reply) []byte {
+	name := eventNames[kind]
+	if name == "" || reply == (hooks.Reply{}) {
+		return nil
+	}
+	out := output{Notice: reply.Notice}
+	if reply.Deny != "" {
+		out.Specific = &specific{Event: name, Decision: "deny", Reason: reply.Deny}
+	} else if reply.Context != "" {
+		out.Specific = &specific{Event: name, Context: reply.Context}
+	}
+	var buf bytes.Buffer
+	encoder := json.NewEncoder(&buf)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(out) // strings always encode
+	return buf.Bytes()
+}
+
+// RuleFile returns the text of an instruction file as a client reads it: as UTF-8.
+func RuleFile(elem ...string) (text string, exists bool) {
+	data, err := safefile.Read(filepath.Join(elem...), 4<<20)
+	return string(data), err == nil
+}

@@ -1,0 +1,83 @@
+package hooks
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/render"
+	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/snapshot"
+)
+
+const (
+	// A starting session waits this long for this many others' last turns to be saved.
+	catchUpTime     = 2 * time.Second
+	catchUpSessions = 4
+	// twinWindow is how far apart the two runs of a hook registered twice can be.
+	twinWindow = 5 * time.Second
+)
+
+func (h *handler) start() Reply {
+	defer h.startBackground()
+	if h.Resumed {
+		// Codex tells of a compaction just before quitting only by resuming.
+		if reply := h.collectAnchor(false); reply.Context != "" {
+			return reply
+		}
+	}
+	return h.once(say(slices.Concat(h.relay(), h.standing())...))
+}
+
+func (h *handler) relay() []block.Block {
+	ctx, cancel := context.WithTimeout(h.ctx, catchUpTime)
+	defer cancel()
+	h.fault(session.CatchUp(ctx, h.vault, catchUpSessions))
+
+	offer, err := snapshot.OfferTo(h.ctx, h.vault, h.Session)
+	h.fault(err)
+	if h.Resumed && (offer.Relay == nil || offer.Own && offer.Relay.Status == snapshot.Fresh) {
+		return nil // its own history tells it all
+	}
+	if offer.Relay != nil && !offer.Own && !h.Nested && h.Session != "" {
+		// A forked session's transcript begins with steps that are no news.
+		h.fault(snapshot.Adopt(h.ctx, h.vault, offer.Relay.ID, h.Session, h.session.Heard(h.ctx, h.vault).Progress))
+	}
+	if b, ok := render.Offer(offer); ok {
+		return []block.Block{b}
+	}
+	return nil
+}
+
+// standing returns what every context window needs: the pinned notes, and the
+// rule text if the client has not loaded it.
+func (h *handler) standing() []block.Block {
+	blocks := h.pins()
+	if h.RulesLoaded != nil && !h.RulesLoaded(h.vault.Worktree) {
+		blocks = append(blocks, render.Rules())
+	}
+	return blocks
+}
+
+func (h *handler) subagentStart() Reply {
+	a, err := h.session.Anchor(h.ctx, h.vault)
+	h.fault(err)
+	blocks := h.pins()
+	if limits, ok := render.SubagentLimits(a.Limits); ok {
+		blocks = append([]block.Block{limits}, blocks...)
+	}
+	if len(blocks) == 0 {
+		return Reply{}
+	}
+	return h.once(say(blocks...))
+}
+
+// once drops a reply that a second registration of the hook has just given.
+func (h *handler) once(reply Reply) Reply {
+	first, err := h.session.FirstSight(h.vault, twinWindow, reply.Context)
+	if h.fault(err); !first[0] {
+		return Reply{}
+	}
+	return reply
+}

@@ -1,0 +1,72 @@
+// Package background is the work that hooks leave to a detached imback. However
+// many hooks ask at once, one run works and at most one waits behind it.
+package background
+
+import (
+	"context"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/imback/imback/internal/faults"
+	"github.com/imback/imback/internal/gitrepo"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/routecards/build"
+	"github.com/imback/imback/vault"
+)
+
+const deadline = 2 * time.Minute
+
+// Run writes the snapshots that are due, scans the notes and prunes old state.
+func Run(ctx context.Context, v *vault.Vault) {
+	log := logOf(v)
+	leaveQueue, err := safefile.Lock(layout.State.In(v.Dir, "queue.lock"), 0)
+	if err != nil {
+		// The run that is waiting will see all that this one would.
+		if !errors.Is(err, safefile.ErrBusy) {
+			log.Add("background", err)
+		}
+		return
+	}
+	unlock, err := safefile.Lock(layout.State.In(v.Dir, "background.lock"), deadline)
+	if leaveQueue(); err != nil {
+		log.Add("background", err)
+		return
+	}
+	defer unlock()
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	log.Add("snapshot", session.CatchUp(ctx, v, math.MaxInt))
+	Index(v)
+	log.Add("pruning", session.Prune(v))
+	openWorktreesToCodex(v)
+}
+
+// Index brings the project's and the personal index up to date.
+func Index(v *vault.Vault) {
+	_, err := build.Update(v)
+	personal, personalErr := vault.OpenPersonal(v.Home)
+	if personalErr == nil {
+		_, personalErr = build.Update(personal)
+	}
+	logOf(v).Add("index", errors.Join(err, personalErr))
+}
+
+// openWorktreesToCodex serves worktrees made since init: Codex reads the main
+// checkout's hooks only in one that has a .codex folder, however empty.
+func openWorktreesToCodex(v *vault.Vault) {
+	checkout, isRepository := gitrepo.At(v.Root)
+	if _, err := os.Stat(filepath.Join(v.Root, ".codex", "hooks.json")); err == nil && isRepository {
+		for _, worktree := range checkout.Worktrees() {
+			_ = os.Mkdir(filepath.Join(worktree, ".codex"), 0o755) // status names one that lacks it
+		}
+	}
+}
+
+func logOf(v *vault.Vault) faults.Log {
+	return faults.Log{VaultDir: v.Dir, Home: v.Home, Dir: v.Worktree}
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/canary"
+	"github.com/imback/imback/internal/render"
+	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/vault"
+)
+
+type anchorResult struct {
+	anchor.Key
+	*anchor.Anchor
+	// Token is the canary of the last compaction's block, if there has been one.
+	Token  string `json:"token,omitempty"`
+	Queued bool   `json:"queued,omitempty"`
+}
+
+func (a *app) anchorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "anchor",
+		Short:   "Keep the goal and limits through compaction",
+		Example: "  imback anchor set --goal \"Add retries\" --limit \"Never push to main\"\n  imback anchor show",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return usagef("say which: anchor set, show or ack") },
+	}
+	a.sessionFlag(cmd)
+	cmd.PersistentFlags().StringVar(&a.named.Agent, "agent", "", "a subagent's `ID`")
+	cmd.AddCommand(a.anchorSetCommand(), a.anchorShowCommand(), a.anchorAckCommand())
+	return cmd
+}
+
+// anchoredSession lets a person at a terminal mean the session last heard from.
+func (a *app) anchoredSession(v *vault.Vault) (session.Session, error) {
+	if a.session(v).Session == "" {
+		if a.named.Session = session.Latest(v); a.named.Session == "" {
+			return session.Session{}, errors.New("no session has run in this project yet; name one with --session")
+		}
+	}
+	return a.session(v), nil
+}
+
+func (a *app) anchorSetCommand() *cobra.Command {
+	var flags workFlags
+	cmd := &cobra.Command{
+		Use:     "set",
+		Short:   "Add the agent's own account to the session's anchor",
+		Long:    "Add to the anchor that comes back after each compaction. The user's own words are kept in it anyway.",
+		Example: `  imback anchor set --goal "Add retries" --rejected "A queue: too slow" --file upload.go`,
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
+			work, err := a.work(&flags, v)
+			if err != nil {
+				return err
+			}
+			s, err := a.anchoredSession(v)
+			if err != nil {
+				return err
+			}
+			for i, claim := range work.Done {
+				if check := flags.checks[claim]; check != "" {
+					work.Done[i] += " (check: `" + check + "`)"
+				}
+			}
+			work = work.Redacted()
+			out, err := spool.Do(ctx, v, a.dir, spool.Request{Session: s, Anchor: &work})
+			if err != nil {
+				return err
+			}
+			return report(a, anchorResult{Key: s.Key, Queued: out.Queued}, func() { a.say("Anchored session %s.%s", s.Key, queued(out.Queued)) })
+		}),
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func (a *app) anchorShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show",
+		Short:   "Print the session's whole anchor",
+		Example: "  imback anchor show\n  imback anchor show --session 73d2a7d8 --json",
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
+			s, err := a.anchoredSession(v)
+			if err != nil {
+				return err
+			}
+			whole, err := s.Anchor(ctx, v)
+			a.warn(err)
+			whole.Limits = append([]anchor.Limit{}, whole.Limits...)
+			result := anchorResult{Key: s.Key, Anchor: &whole, Token: s.Watch(v).Token()}
+			return report(a, result, func() { a.say("%s", block.Render(block.Unlimited, render.Anchor(whole, s.Key, result.Token))) })
+		}),
+	}
+}
+
+type ackResult struct {
+	Token  string `json:"token"`
+	Queued bool   `json:"queued,omitempty"`
+}
+
+func (a *app) anchorAckCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "ack TOKEN",
+		Short:   "Confirm that the anchor block arrived, and end a halt",
+		Example: "  imback anchor ack canary-1a2b3c4d",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) error {
+			if _, err := canary.Find(v.Dir, args[0]); err != nil {
+				return err
+			}
+			out, err := spool.Do(ctx, v, a.dir, spool.Request{Ack: args[0]})
+			if err != nil {
+				return err
+			}
+			return report(a, ackResult{Token: args[0], Queued: out.Queued}, func() { a.say("Acknowledged; you can go on.") })
+		}),
+	}
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/internal/install"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/vault"
+)
+
+// app is what every command works with.
+type app struct {
+	stdout, stderr io.Writer
+	getenv         func(string) string
+	dir, home      string
+	json           bool
+	// named is the session given by flags, if any.
+	named anchor.Key
+	began bool
+}
+
+func (a *app) begin() (err error) {
+	a.began = true
+	if a.home, err = os.UserHomeDir(); err != nil {
+		return fmt.Errorf("find your home folder: %w", err)
+	}
+	if a.dir, err = os.Getwd(); err == nil {
+		a.dir, err = filepath.EvalSymlinks(a.dir)
+	}
+	return err
+}
+
+// inVault adapts a command that needs the project's vault.
+func (a *app) inVault(run func(ctx context.Context, v *vault.Vault, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		v, err := vault.Open(a.dir, a.home)
+		if err != nil {
+			return err
+		}
+		for _, warning := range v.Config.Warnings {
+			a.note(warning)
+		}
+		// What waits in the spool came first.
+		_, err = spool.Drain(cmd.Context(), v, a.dir)
+		a.warn(err)
+		return run(cmd.Context(), v, args)
+	}
+}
+
+// catchUp saves the turns that no hook got to, so that a command sees them.
+func (a *app) catchUp(ctx context.Context, v *vault.Vault) {
+	const sessions = 8
+	a.warn(session.CatchUp(ctx, v, sessions))
+}
+
+func (a *app) sessionFlag(cmd *cobra.Command) {
+	cmd.PersistentFlags().StringVar(&a.named.Session, "session", "", "the session's `ID` (default: the one whose agent runs the command)")
+}
+
+func (a *app) session(v *vault.Vault) session.Session { return session.Identify(v, a.named, a.getenv) }
+
+func (a *app) installOptions() install.Options {
+	return install.Options{Dir: a.dir, Home: a.home, Getenv: a.getenv}
+}
+
+// binDir is the folder of the running program, where imback-hook should be too.
+func binDir() (string, error) {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	return filepath.Dir(self), err
+}
+
+// warn reports trouble that does not stop the command. A sandbox that forbids
+// housekeeping is no trouble.
+func (a *app) warn(err error) {
+	if err != nil && !safefile.Unwritable(err) {
+		a.note(err.Error())
+	}
+}
+
+func (a *app) note(text string) { fmt.Fprintln(a.stderr, "imback:", printable(text)) }

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/background"
+	"github.com/imback/imback/vault"
+)
+
+// backgroundCommand is for imback-hook of the same release, and no promise to users.
+func (a *app) backgroundCommand() *cobra.Command {
+	var indexOnly bool
+	cmd := &cobra.Command{
+		Use:    "background",
+		Short:  "Do the work that hooks leave behind",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			v, err := vault.Open(a.dir, a.home)
+			switch {
+			case err != nil:
+			case indexOnly:
+				background.Index(v)
+			default:
+				background.Run(cmd.Context(), v)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&indexOnly, "index", false, "only scan the notes")
+	return cmd
+}

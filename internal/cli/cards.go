@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/routecards"
+	"github.com/imback/imback/routecards/build"
+	"github.com/imback/imback/vault"
+)
+
+type cardsResult struct {
+	Cards   []routecards.Card       `json:"cards"`
+	Explain *routecards.Explanation `json:"explain,omitempty"`
+}
+
+func (a *app) cardsCommand() *cobra.Command {
+	var explain bool
+	cmd := &cobra.Command{
+		Use:     "cards PROMPT",
+		Short:   "Show the notes that a prompt would be offered",
+		Example: "  imback cards \"install the dependencies\"\n  imback cards \"add an index to the tasks table\" --explain",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: a.inVault(func(_ context.Context, v *vault.Vault, args []string) error {
+			explanation := a.search(v, strings.Join(args, " "))
+			result := cardsResult{Cards: append([]routecards.Card{}, explanation.Cards...)}
+			if explain {
+				result.Explain = &explanation
+			}
+			return report(a, result, func() {
+				for _, card := range result.Cards {
+					a.say("%s (%s, score %.2f)\n  %s", card.Title, card.ID, card.Score, strings.TrimSpace(card.Description+"\n  "+card.Path))
+				}
+				if len(result.Cards) == 0 {
+					a.say("No note fits.")
+				}
+				if explain {
+					a.printExplanation(explanation)
+				}
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&explain, "explain", false, "show why each note won or lost")
+	return cmd
+}
+
+func (a *app) search(v *vault.Vault, prompt string) routecards.Explanation {
+	personal, err := vault.OpenPersonal(a.home)
+	a.warn(err)
+	for _, each := range []*vault.Vault{v, personal} {
+		if each != nil {
+			_, err := build.Update(each)
+			a.warn(err)
+		}
+	}
+	index, openErr := routecards.Open(v, personal)
+	defer index.Close()
+	explanation, err := index.Explain(prompt)
+	a.warn(errors.Join(openErr, err))
+	return explanation
+}
+
+func (a *app) printExplanation(e routecards.Explanation) {
+	terms := [][]string{{"TERM", "IN NOTES", "WEIGHT"}}
+	for _, term := range e.Terms {
+		terms = append(terms, []string{term.Text, fmt.Sprint(term.Notes), fmt.Sprintf("%.2f", term.Weight)})
+	}
+	candidates := [][]string{{"NOTE", "SCORE", "MATCHED", "VERDICT"}}
+	for _, c := range e.Candidates {
+		var matched []string
+		for _, match := range c.Matches {
+			matched = append(matched, fmt.Sprintf("%s %.2f", match.Term, match.Score))
+		}
+		candidates = append(candidates, []string{string(c.ID), fmt.Sprintf("%.2f", c.Score), cell(strings.Join(matched, ", "), 60), c.Reason})
+	}
+	for _, rows := range [][][]string{terms, candidates} {
+		if len(rows) > 1 {
+			a.say("")
+			a.table(rows)
+		}
+	}
+	a.say("\nGate: %s", e.Reason)
+}

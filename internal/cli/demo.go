@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/demo"
+)
+
+type demoResult struct {
+	Steps []demo.Step `json:"steps"`
+}
+
+func (a *app) demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Play the whole loop in a throw-away project and home",
+		Long: `Play the whole loop with the real imback, imback-hook and git. The clients' side
+is scripted, so it needs no client, key or network, and touches none of your files.`,
+		Example: "  imback demo",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			bin, err := binDir()
+			if err != nil {
+				return err
+			}
+			steps, playErr := demo.Play(cmd.Context(), bin, a.getenv("PATH"))
+			if err := report(a, demoResult{steps}, func() {
+				for i, step := range steps {
+					a.say("== %d. %s\n\n%s\n", i+1, step.Title, step.Output)
+				}
+				if playErr == nil {
+					a.say("To set up a project of your own, run `imback init` in it.")
+				}
+			}); err != nil {
+				return err
+			}
+			return playErr
+		},
+	}
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/mitchellh/go-homedir"
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/background"
+	"github.com/imback/imback/internal/install"
+	"github.com/imback/imback/vault"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var vaultDir string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Set this project up for Claude Code and Codex",
+		Long: `Add the rule text, hooks and skills for both clients, and create the vault.
+Existing files keep their content. A second run changes nothing.`,
+		Example: "  imback init\n  imback init --dry-run\n  imback init --vault ~/Obsidian/shop",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) (err error) {
+			opts := a.installOptions()
+			if opts.VaultDir, err = homedir.Expand(vaultDir); err != nil {
+				return usagef("--vault %s: %w", vaultDir, err)
+			}
+			if opts.BinDir, err = binDir(); err != nil {
+				return err
+			}
+			plan, err := install.Init(opts)
+			if err != nil {
+				return err
+			}
+			err = a.carryOut(plan, dryRun, "imback is set up in "+plan.Root+".")
+			if v, openErr := vault.Open(a.dir, a.home); openErr == nil && !dryRun {
+				background.Index(v)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&vaultDir, "vault", "", "keep the vault in `DIR` rather than in .imback")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the change and make none")
+	return cmd
+}
+
+// carryOut applies or shows a plan. A file that it had to leave alone fails
+// the command, after all the rest is done.
+func (a *app) carryOut(plan install.Plan, dryRun bool, outcome string) error {
+	if !dryRun {
+		if err := plan.Apply(); err != nil {
+			return err
+		}
+	}
+	err := report(a, plan, func() {
+		for _, change := range plan.Changes {
+			if a.say("%-6s  %s", change.Action, change.Path); dryRun && change.Diff != "" {
+				a.say("%s", change.Diff)
+			}
+		}
+		switch {
+		case dryRun:
+			a.say("Dry run: %s, none made.", count(len(plan.Changes), "change"))
+		case len(plan.Problems) > 0:
+		case len(plan.Changes) == 0:
+			a.say("Nothing to change: %s", outcome)
+		default:
+			a.say("%s", outcome)
+		}
+		for _, notice := range plan.Notices {
+			a.say("\n%s", notice)
+		}
+	})
+	for _, problem := range plan.Problems {
+		a.note(problem.String())
+	}
+	if err == nil && len(plan.Problems) > 0 {
+		err = fmt.Errorf("left %s alone; mend what is named above and run the command again", count(len(plan.Problems), "file"))
+	}
+	return err
+}

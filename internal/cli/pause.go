@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/pause"
+	"github.com/imback/imback/vault"
+)
+
+type pauseResult struct {
+	Paused bool `json:"paused"`
+}
+
+func (a *app) pauseCommand() *cobra.Command {
+	var off bool
+	cmd := &cobra.Command{
+		Use:     "pause",
+		Short:   "Silence every hook in this project",
+		Long:    "Silence every hook until `imback pause --off`. What is typed meanwhile is never picked up later.",
+		Example: "  imback pause\n  imback pause --off",
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(_ context.Context, v *vault.Vault, _ []string) error {
+			if err := pause.Set(v.Dir, !off, time.Now()); err != nil {
+				return err
+			}
+			return report(a, pauseResult{Paused: !off}, func() {
+				if off {
+					a.say("imback is on.")
+				} else {
+					a.say("imback is paused in this project; `imback pause --off` ends that.")
+				}
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&off, "off", false, "end the pause")
+	return cmd
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+
+	"github.com/imback/imback/internal/textfile"
+)
+
+// queuedText follows the report of a change that a sandbox kept from the vault.
+const queuedText = " The vault is not writable from here, so the next hook will store it."
+
+// report prints one result, as JSON or through text.
+func report[T any](a *app, result T, text func()) error {
+	if !a.json {
+		text()
+		return nil
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(result)
+}
+
+// say prints a line.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stdout, printable(fmt.Sprintf(format, args...)))
+}
+
+// printable keeps stored text from driving the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\r' {
+			return -1
+		} else if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// table prints aligned columns with no rules, so that it can be piped.
+func (a *app) table(rows [][]string) {
+	var out strings.Builder
+	table := tablewriter.NewTable(&out,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders: tw.BorderNone, Settings: tw.Settings{Separators: tw.SeparatorsNone, Lines: tw.LinesNone},
+		})),
+		tablewriter.WithPadding(tw.Padding{Right: "  ", Overwrite: true}),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+	)
+	for _, row := range rows {
+		_ = table.Append(row) // strings always convert
+	}
+	_ = table.Render()
+	for line := range strings.Lines(out.String()) {
+		a.say("%s", strings.TrimRight(line, " \n"))
+	}
+}
+
+// cell makes text fit one cell of a table.
+func cell(text string, limit int) string { return textfile.Clip(textfile.OneLine(text), limit) }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func queued(isQueued bool) string {
+	if isQueued {
+		return queuedText
+	}
+	return ""
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/render"
+	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/snapshot"
+	"github.com/imback/imback/vault"
+)
+
+func (a *app) restoreCommand() *cobra.Command {
+	var verify bool
+	cmd := &cobra.Command{
+		Use:   "restore [ID]",
+		Short: "Take up a saved task, and see whether the world has moved",
+		Long: `Compare a task with the working tree as it is now, and adopt it. Without an ID it
+is this session's task, or else the newest on this branch.
+
+Exits 0 for FRESH, 3 for STALE, and 1 for FRESH with a check that did not pass.`,
+		Example: "  imback restore\n  imback restore --verify\n  imback restore 1225-3fa9c1 --json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) error {
+			r, err := a.restore(ctx, v, taskID(args))
+			if err == nil && verify {
+				err = r.Verify(ctx, v, a.stderr)
+			}
+			if err == nil {
+				err = report(a, r, func() { a.say("%s", block.Render(block.Unlimited, render.Report(r))) })
+			}
+			switch {
+			case err != nil:
+				return err
+			case r.Status == snapshot.Stale:
+				return exitStatus(exitStale)
+			case slices.ContainsFunc(r.Done, func(c snapshot.Claim) bool { return c.Result != "" && c.Result != snapshot.Passed }):
+				return exitStatus(exitFailed)
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&verify, "verify", false, "run each claim's check, and say which hold")
+	a.sessionFlag(cmd)
+	return cmd
+}
+
+func (a *app) restore(ctx context.Context, v *vault.Vault, id snapshot.ID) (snapshot.Report, error) {
+	a.catchUp(ctx, v)
+	s := a.session(v)
+	task, err := snapshot.Resolve(ctx, v, id, s.Session)
+	if err != nil {
+		return snapshot.Report{}, err
+	}
+	// At a terminal, only naming a task chooses it.
+	if s.Session == "" && id != "" || s.Session != "" && (snapshot.Current(v, s.Session) != task.ID || !task.Finished.IsZero()) {
+		_, err := spool.Do(ctx, v, a.dir, spool.Request{Session: s, Adopt: task.ID})
+		if a.warn(err); err == nil && !task.Finished.IsZero() {
+			a.note("task " + string(task.ID) + " was finished and is now open again")
+		}
+	}
+	return snapshot.Restore(ctx, v, task.ID)
+}
+
+func taskID(args []string) snapshot.ID {
+	if len(args) == 0 {
+		return ""
+	}
+	return snapshot.ID(args[0])
+}

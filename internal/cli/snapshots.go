@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/snapshot"
+	"github.com/imback/imback/vault"
+)
+
+type snapshotsResult struct {
+	Snapshots []snapshot.Summary `json:"snapshots"`
+}
+
+func (a *app) snapshotsCommand() *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:     "snapshots",
+		Short:   "List the project's open tasks",
+		Example: "  imback snapshots\n  imback snapshots --all --json",
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
+			a.catchUp(ctx, v)
+			tasks, err := snapshot.List(v)
+			a.warn(err)
+			tasks = slices.DeleteFunc(tasks, func(t snapshot.Summary) bool { return !all && !t.Finished.IsZero() })
+			return report(a, snapshotsResult{tasks}, func() { a.printTasks(tasks) })
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "include finished tasks")
+	return cmd
+}
+
+func (a *app) printTasks(tasks []snapshot.Summary) {
+	if len(tasks) == 0 {
+		a.say("No task is open.")
+		return
+	}
+	rows := [][]string{{"ID", "SAVED", "STATE", "FROM", "BRANCH", "GOAL"}}
+	for _, t := range tasks {
+		state, where := "open", cmp.Or(t.Branch, "-")
+		if !t.Finished.IsZero() {
+			state = "finished"
+		} else if t.Automatic {
+			state = "automatic"
+		}
+		if t.Worktree != "" {
+			where += " (" + t.Worktree + ")"
+		}
+		rows = append(rows, []string{string(t.ID), t.Saved.Local().Format("2006-01-02 15:04"), state, cmp.Or(t.Client, "-"), where, cell(t.Goal, 72)})
+	}
+	a.table(rows)
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/faults"
+	"github.com/imback/imback/internal/health"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status",
+		Short:   "Show the set-up, the vault and what went wrong",
+		Long:    "Show whether each client will run the hooks, what the vault holds, and the hooks' recent faults.\nExits 1 only if the vault does not open.",
+		Example: "  imback status\n  imback status --json",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			r := health.Check(a.installOptions())
+			if err := report(a, r, func() { a.printStatus(r) }); err != nil || r.Vault != "" {
+				return err
+			}
+			return exitStatus(exitFailed)
+		},
+	}
+}
+
+func (a *app) printStatus(r health.Report) {
+	a.say("Project  %s\nVault    %s", r.Root, cmp.Or(r.Vault, "does not open"))
+	if r.Vault != "" {
+		a.say("Holds    %s, %d personal, %d pinned; %s", count(r.Notes, "note"), r.PersonalNotes, len(r.Pins), count(r.OpenTasks, "open task"))
+	}
+	if r.Paused {
+		a.say("Paused   every hook is silent; run `imback pause --off`, or unset IMBACK")
+	}
+	var rows [][]string
+	var remedies, unfit []string
+	for _, check := range r.Setup {
+		rows = append(rows, []string{strings.TrimSpace(check.Client + " " + string(check.Part)), string(check.State), check.Path})
+		if remedy := strings.TrimSpace(strings.TrimSuffix(check.Detail, ".") + ". " + check.Remedy); check.Detail != "" && !slices.Contains(remedies, remedy) {
+			remedies = append(remedies, remedy)
+		}
+	}
+	a.say("")
+	a.table(rows)
+	for _, pin := range r.UnfitPins {
+		unfit = append(unfit, fmt.Sprintf("%s: %s", pin.ID, pin.Reason))
+	}
+	if r.Vault != "" {
+		a.list("To do", remedies)
+	}
+	a.list("Problems", r.Problems)
+	a.list("Pins that do not fit", unfit)
+	a.list("Hook faults in the last week, newest first", faultLines(r.Faults))
+}
+
+func (a *app) list(heading string, lines []string) {
+	if len(lines) > 0 {
+		a.say("\n%s:\n  - %s", heading, strings.Join(lines, "\n  - "))
+	}
+}
+
+// faultLines shows each fault once, however often it recurred.
+func faultLines(all []faults.Fault) (lines []string) {
+	const shown = 10
+	times := map[string]int{}
+	for _, f := range all {
+		times[f.Message]++
+	}
+	for _, f := range slices.Backward(all) {
+		if n := times[f.Message]; n > 0 && len(lines) < shown {
+			lines = append(lines, fmt.Sprintf("%s, %s, %s: %s", f.Time.Local().Format(time.DateTime), f.During, count(n, "time"), cell(f.Message, 400)))
+			delete(times, f.Message)
+		}
+	}
+	if len(times) > 0 {
+		lines = append(lines, fmt.Sprintf("%d more in `imback status --json`", len(times)))
+	}
+	return lines
+}

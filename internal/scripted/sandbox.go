@@ -1,0 +1,72 @@
+package scripted
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+)
+
+// Sandbox is a throw-away project and home, with an environment that has
+// nothing of the machine's but its PATH.
+type Sandbox struct {
+	Root, Project, Home string
+	// Bin holds imback and imback-hook.
+	Bin string
+	Env []string
+}
+
+// NewSandbox creates the folders. Both have a space in their name.
+func NewSandbox(bin, path string) (*Sandbox, error) {
+	root, err := os.MkdirTemp("", "imback-")
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{Root: root, Project: filepath.Join(root, "my project"), Home: filepath.Join(root, "my home"), Bin: bin}
+	s.Env = []string{
+		"HOME=" + s.Home, "PATH=" + path, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=imback", "GIT_AUTHOR_EMAIL=imback@example.com", "GIT_COMMITTER_NAME=imback", "GIT_COMMITTER_EMAIL=imback@example.com",
+	}
+	for _, dir := range []string{s.Project, s.Home} {
+		if err := os.Mkdir(dir, 0o755); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// Command prepares a program to run in the project. "imback" is the one in Bin.
+func (s *Sandbox) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	if program == "imback" || program == "imback-hook" {
+		program = filepath.Join(s.Bin, program)
+	}
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.Env = s.Project, s.Env
+	return cmd
+}
+
+// Client returns a new session of the named client in the project.
+func (s *Sandbox) Client(name, session string) *Client {
+	return &Client{
+		Name: name, Session: session, Transcript: filepath.Join(s.Home, "transcripts", session+".jsonl"),
+		Hook: filepath.Join(s.Bin, "imback-hook"), Dir: s.Project, Env: s.Env,
+	}
+}
+
+// Remove deletes the sandbox. A detached imback may still be writing in it, so
+// it goes on until the folder has stayed away.
+func (s *Sandbox) Remove() (err error) {
+	for range 100 {
+		err = os.RemoveAll(s.Root)
+		time.Sleep(30 * time.Millisecond)
+		if _, statErr := os.Lstat(s.Root); statErr != nil {
+			return nil //nolint:nilerr // gone
+		}
+	}
+	return fmt.Errorf("remove %s: %w", s.Root, err)
+}

@@ -1,0 +1,160 @@
+// Package spool makes the changes that commands ask of a vault. Where a
+// sandbox forbids that, the request waits in the workspace, sealed, until the
+// next hook applies it. The sandbox is never widened, and a request that came
+// with a clone is never applied.
+package spool
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/userdir"
+	"github.com/imback/imback/vault"
+)
+
+const suffix = ".request.json"
+
+// envelope holds the request as a string, so that the seal covers exact bytes.
+type envelope struct {
+	Request string `json:"request"`
+	Seal    string `json:"seal"`
+}
+
+func sealed(v *vault.Vault, request string) string { return "spool " + v.Worktree + "\x00" + request }
+
+// Do applies a request made in dir, or queues it if the vault is not writable from here.
+func Do(ctx context.Context, v *vault.Vault, dir string, r Request) (Outcome, error) {
+	out, err := r.apply(ctx, v)
+	if !safefile.Unwritable(err) || v.Worktree == "" {
+		return out, err
+	}
+	if queueErr := queue(v, dir, r); queueErr != nil {
+		return out, fmt.Errorf("%w; nor can the request wait for a hook: %w", err, queueErr)
+	}
+	return Outcome{Queued: true}, nil
+}
+
+// folders returns the spools from the top of the working tree down to dir.
+// Started in a subfolder, Codex can write only there.
+func folders(v *vault.Vault, dir string) []string {
+	spools := []string{layout.Spool.In(filepath.Join(v.Worktree, layout.Folder))}
+	if rel, inside := layout.InWorktree(v.Worktree, dir); inside && rel != "." {
+		at := v.Worktree
+		for part := range strings.SplitSeq(rel, "/") {
+			at = filepath.Join(at, part)
+			spools = append(spools, layout.Spool.In(filepath.Join(at, layout.Folder)))
+		}
+	}
+	return spools
+}
+
+func queue(v *vault.Vault, dir string, r Request) error {
+	request, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	seal, err := userdir.Of(v.Home).Seal(sealed(v, string(request)))
+	if err != nil {
+		return fmt.Errorf("%w; run `imback init` outside the sandbox", err)
+	}
+	for _, spool := range folders(v, dir) {
+		if isLinked(spool) {
+			return fmt.Errorf("%s is reached through a symbolic link", spool)
+		}
+		if err = safefile.Write(filepath.Join(spool, layout.Ignore), []byte("*\n"), 0o644); err == nil {
+			name := fmt.Sprintf("%d-%d%s", time.Now().UnixNano(), os.Getpid(), suffix)
+			return safefile.WriteJSON(filepath.Join(spool, name), envelope{Request: string(request), Seal: seal})
+		}
+	}
+	return err
+}
+
+func isLinked(spool string) bool {
+	return slices.ContainsFunc([]string{spool, filepath.Dir(spool)}, func(path string) bool {
+		_, err := os.Readlink(path)
+		return err == nil
+	})
+}
+
+// Waiting returns the files of the requests that wait in or above dir, oldest first.
+func Waiting(v *vault.Vault, dir string) (files []string) {
+	for _, spool := range folders(v, dir) {
+		entries, _ := os.ReadDir(spool)
+		for _, entry := range entries {
+			if strings.HasSuffix(entry.Name(), suffix) {
+				files = append(files, filepath.Join(spool, entry.Name()))
+			}
+		}
+	}
+	slices.SortFunc(files, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
+	return files
+}
+
+// Drain applies the waiting requests, and reports whether any changed a note.
+// One that may yet succeed stays; one that never will is named in the error.
+func Drain(ctx context.Context, v *vault.Vault, dir string) (notesChanged bool, err error) {
+	if len(Waiting(v, dir)) == 0 {
+		return false, nil
+	}
+	unlock, err := safefile.Lock(layout.State.In(v.Dir, "spool.lock"), 2*time.Second)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	for _, file := range Waiting(v, dir) {
+		r, openErr := open(v, file)
+		if openErr != nil {
+			err = errors.Join(err, openErr) // it may be tracked, so it is left alone
+			continue
+		}
+		_, applyErr := r.apply(ctx, v)
+		if applyErr != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", file, applyErr))
+		}
+		if mayPassLater(applyErr) {
+			break // the order matters
+		}
+		notesChanged = notesChanged || r.Note != nil
+		err = errors.Join(err, os.Remove(file))
+		tidy(filepath.Dir(file))
+	}
+	return notesChanged, err
+}
+
+func open(v *vault.Vault, file string) (r Request, err error) {
+	e, err := safefile.ReadJSON[envelope](file)
+	if err != nil {
+		return r, err
+	}
+	if !userdir.Of(v.Home).Sealed(sealed(v, e.Request), e.Seal) {
+		return r, fmt.Errorf("%s: was not queued by your imback in this folder, so it is not applied; delete it", file)
+	}
+	return r, json.Unmarshal([]byte(e.Request), &r)
+}
+
+func mayPassLater(err error) bool {
+	errno, isSystem := errors.AsType[syscall.Errno](err)
+	return isSystem && !errors.Is(errno, fs.ErrNotExist) || errors.Is(err, safefile.ErrBusy)
+}
+
+// tidy removes an empty spool, and the folder around it if that held nothing else.
+func tidy(spool string) {
+	if entries, _ := os.ReadDir(spool); len(entries) == 1 && entries[0].Name() == layout.Ignore {
+		for _, path := range []string{filepath.Join(spool, layout.Ignore), spool, filepath.Dir(spool)} {
+			if !isLinked(spool) {
+				_ = os.Remove(path)
+			}
+		}
+	}
+}

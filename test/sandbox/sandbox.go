@@ -1,0 +1,216 @@
+// Package sandbox gives a test the real programs, real git, and a throw-away
+// project and home with a cleared environment.
+package sandbox
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	// The programs are built from these, so a change to them must void cached results.
+	_ "github.com/imback/imback/internal/cli"
+	_ "github.com/imback/imback/internal/hookproc"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/scripted"
+)
+
+// Bin holds imback and imback-hook while Main runs.
+var Bin string
+
+// Main builds the programs as `make` does, and runs the package's tests.
+func Main(m *testing.M) {
+	var err error
+	if Bin, err = os.MkdirTemp("", "imback-bin-"); err == nil {
+		// Some tests run the programs as another user.
+		err = os.Chmod(Bin, 0o755)
+	}
+	if err == nil {
+		err = Build(Bin, "github.com/imback/imback/cmd/...")
+	}
+	code := 1
+	if err == nil {
+		code = m.Run()
+	} else {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	_ = os.RemoveAll(Bin)
+	os.Exit(code)
+}
+
+// Build compiles the programs that pattern names into dir.
+func Build(dir, pattern string) error {
+	cmd := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", dir+string(filepath.Separator), pattern)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build %s: %w\n%s", pattern, err, out)
+	}
+	return nil
+}
+
+// Box is a sandbox whose methods fail the test.
+type Box struct {
+	*scripted.Sandbox
+	t testing.TB
+}
+
+// Empty returns a project folder with nothing in it. PATH has git and no imback.
+func Empty(t testing.TB) *Box {
+	t.Helper()
+	git, err := exec.LookPath("git")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := scripted.NewSandbox(Bin, filepath.Dir(git)+":/usr/bin:/bin")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := s.Remove(); err != nil {
+			t.Error(err)
+		}
+	})
+	return &Box{Sandbox: s, t: t}
+}
+
+// New returns a repository on branch main in which imback is set up and committed.
+func New(t testing.TB) *Box {
+	t.Helper()
+	b := Empty(t)
+	b.Sh("git init -q -b main && echo hello > README")
+	b.Imback("init")
+	b.Sh("git add -A && git commit -qm 'Set up'")
+	return b
+}
+
+// In returns the box with commands running in dir, which is absolute or in the project.
+func (b *Box) In(dir string) *Box {
+	moved := *b.Sandbox
+	moved.Project = b.Path(dir)
+	return &Box{Sandbox: &moved, t: b.t}
+}
+
+// With returns the box with more variables in its environment.
+func (b *Box) With(env ...string) *Box {
+	more := b.In(".")
+	more.Env = append(append([]string{}, b.Env...), env...)
+	return more
+}
+
+// Path returns the absolute path of a name in the project.
+func (b *Box) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(b.Project, name)
+}
+
+// Write writes a file, with its folder.
+func (b *Box) Write(name, content string) {
+	b.t.Helper()
+	if err := safefile.Rewrite(b.Path(name), []byte(content)); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// Result is how a program ended.
+type Result struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// Run runs a prepared command, whatever its exit code.
+func (b *Box) Run(cmd *exec.Cmd) Result {
+	b.t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		b.t.Fatal(err)
+	}
+	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// Try runs imback, whatever its exit code.
+func (b *Box) Try(args ...string) Result {
+	b.t.Helper()
+	return b.Run(b.Command(b.t.Context(), "imback", args...))
+}
+
+// Imback runs imback, which must succeed, and returns its output.
+func (b *Box) Imback(args ...string) string {
+	b.t.Helper()
+	return b.succeeded(strings.Join(args, " "), b.Try(args...))
+}
+
+// Sh runs a shell line, which must succeed, and returns its output.
+func (b *Box) Sh(line string) string {
+	b.t.Helper()
+	return b.succeeded(line, b.Run(b.Command(b.t.Context(), "sh", "-ec", line)))
+}
+
+func (b *Box) succeeded(what string, r Result) string {
+	b.t.Helper()
+	if r.Code != 0 {
+		b.t.Fatalf("%.200s: exit %d\n%s%s", what, r.Code, r.Stdout, r.Stderr)
+	}
+	return r.Stdout
+}
+
+// JSON runs imback with --json, whatever its exit code, and decodes its output.
+func JSON[T any](b *Box, args ...string) (result T) {
+	b.t.Helper()
+	r := b.Try(append(args, "--json")...)
+	if err := json.Unmarshal([]byte(r.Stdout), &result); err != nil {
+		b.t.Fatalf("imback %s: exit %d: %v\n%s%s", args[0], r.Code, err, r.Stdout, r.Stderr)
+	}
+	return result
+}
+
+// Session returns a scripted client whose faults fail the test.
+func (b *Box) Session(client, id string) *scripted.Client {
+	c := b.Client(client, id)
+	b.t.Cleanup(func() {
+		if c.Err != nil {
+			b.t.Error(c.Err)
+		}
+	})
+	return c
+}
+
+// Eventually waits for detached work to make a condition true.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("never happened: %s", what)
+		}
+	}
+}
+
+// Has fails the test unless text holds each of the parts, in order.
+func Has(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	rest := text
+	for _, part := range parts {
+		var found bool
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Errorf("lacks %q, or has it out of order:\n%.4000s", part, text)
+			return
+		}
+	}
+}
+
+// Lacks fails the test if text holds any of the parts.
+func Lacks(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("holds %q:\n%.4000s", part, text)
+		}
+	}
+}
