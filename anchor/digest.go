@@ -33,14 +33,16 @@ const (
 type digest struct {
 	Request string `json:"request,omitempty"`
 	// OnlyAsked is set while the request is a mere question.
-	OnlyAsked bool              `json:"only_asked,omitempty"`
-	Later     []string          `json:"later,omitempty"`
-	Limits    []Limit           `json:"limits,omitempty"`
-	Rejected  []string          `json:"rejected,omitempty"`
-	Files     []string          `json:"files,omitempty"`
-	Todos     []transcript.Todo `json:"todos,omitempty"`
-	Failure   failure           `json:"failure,omitzero"`
-	Said      string            `json:"said,omitempty"`
+	OnlyAsked bool `json:"only_asked,omitempty"`
+	// Finished is set once the agent has closed the request's task.
+	Finished bool              `json:"finished,omitempty"`
+	Later    []string          `json:"later,omitempty"`
+	Limits   []Limit           `json:"limits,omitempty"`
+	Rejected []string          `json:"rejected,omitempty"`
+	Files    []string          `json:"files,omitempty"`
+	Todos    []transcript.Todo `json:"todos,omitempty"`
+	Failure  failure           `json:"failure,omitzero"`
+	Said     string            `json:"said,omitempty"`
 	// Calls are waiting for their results.
 	Calls    []call   `json:"calls,omitempty"`
 	Progress Progress `json:"progress"`
@@ -108,11 +110,11 @@ func (d *digest) addMessage(entry transcript.Entry) {
 		d.reject("The user said: " + textfile.Clip(text, maxItem))
 	}
 	intent := utterance.IntentOf(text)
-	hasNoWork := d.Request == "" || d.OnlyAsked
+	hasNoWork := d.Request == "" || d.OnlyAsked || d.Finished
 	switch {
 	case intent == utterance.Filler || intent == utterance.Rule && d.Request != "":
 	case hasNoWork || intent == utterance.Request && !entry.MidTurn && !rejects:
-		d.Request, d.Later, d.Said = bothEnds(text, maxRequest), nil, ""
+		d.Request, d.Later, d.Said, d.Finished = bothEnds(text, maxRequest), nil, "", false
 		if d.OnlyAsked = intent == utterance.Question || intent == utterance.Rule; !d.OnlyAsked {
 			d.Progress.Requests++
 			d.Progress.Asked = entry.Time
@@ -135,6 +137,9 @@ func (d *digest) addResult(c call, result transcript.Entry) {
 			d.OnlyAsked = false
 			d.Progress.Requests++
 			d.Progress.Asked = result.Time
+		}
+		if strings.Contains(command, "finish") && shellline.Parse(c.Command).Imback("finish") != nil {
+			d.Finished = true
 		}
 		if command == d.Failure.Command {
 			d.Failure = failure{}

@@ -5,6 +5,8 @@ package templates
 
 import (
 	_ "embed" // for the rule text
+	"slices"
+	"strings"
 
 	"github.com/imback/imback/internal/install/textblock"
 )
@@ -16,8 +18,11 @@ var rules string
 func Rules() string { return rules }
 
 // HasRules reports whether the text of an AGENTS.md holds the block that
-// `imback init` manages, from this release or any other.
+// `imback init` manages, from this release or any other. A block that only
+// imports the text, as in CLAUDE.md, does not count.
 func HasRules(fileText string) bool {
 	blocks, err := textblock.Markdown.Find(fileText)
-	return err == nil && len(blocks) > 0
+	return err == nil && slices.ContainsFunc(blocks, func(block textblock.Span) bool {
+		return !strings.Contains(fileText[block.Start:block.End], "\n@")
+	})
 }

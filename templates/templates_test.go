@@ -25,6 +25,7 @@ func TestHasRules(t *testing.T) {
 		"# Rules\n\n" + block:      true,
 		"```\n" + block + "```\n":  false,
 		"<!-- imback:begin -->\nx": false,
+		"<!-- imback:begin -->\n@AGENTS.md\n<!-- imback:end -->\n": false,
 	} {
 		if got := templates.HasRules(text); got != want {
 			t.Errorf("HasRules(%q) = %v", text, got)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/imback/imback/internal/faults"
 	"github.com/imback/imback/internal/health"
+	"github.com/imback/imback/internal/install"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -42,7 +43,7 @@ func (a *app) printStatus(r health.Report) {
 	var remedies, unfit []string
 	for _, check := range r.Setup {
 		rows = append(rows, []string{strings.TrimSpace(check.Client + " " + string(check.Part)), string(check.State), check.Path})
-		if remedy := strings.TrimSpace(strings.TrimSuffix(check.Detail, ".") + ". " + check.Remedy); check.Detail != "" && !slices.Contains(remedies, remedy) {
+		if remedy := (install.Notice{Text: check.Detail, Remedy: check.Remedy}).String(); check.Detail != "" && !slices.Contains(remedies, remedy) {
 			remedies = append(remedies, remedy)
 		}
 	}

@@ -50,16 +50,32 @@ func IntentOf(message string) Intent {
 			others++
 		}
 	}
-	isShort := wordCount(whole) <= 6
+	words := wordCount(whole)
 	switch {
-	case work == 0 && rules > 0 && others <= rules && questions == 0:
+	case work == 0 && words <= 100 && rules > 0 && others <= rules && questions == 0:
 		return Rule
 	case work == 0 && questions > 0 && others == 0:
 		return Question
-	case whole.has(followUpCues()) && wordCount(whole) <= 40, isShort && whole.has(pronounCues()), work == 0 && wordCount(whole) <= 3:
+	case words <= 40 && whole.has(followUpCues()), words <= 6 && whole.has(pronounCues()):
+		return FollowUp
+	case work == 0 && (words <= 2 || isRemark(message)):
 		return FollowUp
 	}
 	return Request
+}
+
+// isRemark knows a short report on the work in hand, with or without a pasted log.
+func isRemark(message string) bool {
+	all, words := sentences(message), 0
+	for _, s := range all {
+		words += wordCount(normalise(message[s.start:s.end]))
+	}
+	if len(all) == 0 {
+		return true
+	}
+	const start = " ^ | "
+	first, _, _ := strings.Cut(string(normalise(message[all[0].start:all[0].end]).clauses())[len(start):], "|")
+	return words <= 15 && normal(start+first).has(statementCues())
 }
 
 func isFiller(n normal) bool {
@@ -74,10 +90,16 @@ func isQuestion(text string, n normal) bool {
 // asksForWork looks for a clause that opens with a verb of action.
 func asksForWork(n normal) bool {
 	clauses := string(n.clauses())
-	return n.has(politeCues()) || slices.ContainsFunc(actionWords(), func(verb []string) bool {
+	return n.has(politeCues()) || opensWithOrder(clauses) || slices.ContainsFunc(actionWords(), func(verb []string) bool {
 		opening := "| " + strings.TrimPrefix(verb[0], " ")
 		return strings.Count(clauses, opening) > countAll(clauses, opening, "sure ", "with me ", "me first ", "me before ", "不", "勿", "别")
 	})
+}
+
+// opensWithOrder knows a verb that is in no list by the article after it.
+func opensWithOrder(clauses string) bool {
+	words := strings.SplitN(clauses, " ", 6) // "", "^", "|", and the first two
+	return len(words) == 6 && normal(" "+words[4]+" ").has(articles()) && !normal(" "+words[3]+" ").has(nonVerbs())
 }
 
 // countAll counts the places where one of the endings makes a verb a limit:

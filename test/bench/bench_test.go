@@ -1,0 +1,109 @@
+package bench_test
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/imback/imback/internal/scripted"
+	"github.com/imback/imback/test/sandbox"
+)
+
+func BenchmarkHooks(b *testing.B) {
+	for _, program := range []string{"./testdata/empty", "./testdata/peak"} {
+		if err := sandbox.Build(sandbox.Bin, program); err != nil {
+			b.Fatal(err)
+		}
+	}
+	box := sandbox.New(b)
+	subjects := writeNotes(b, box, 10_000)
+	box.Imback("index")
+	box.Imback("remember", "--personal", "Answer in British English")
+	small, huge := box.Session("claude", "small"), box.Session("claude", "huge")
+	small.Typed("Add retries")
+	for range 1000 {
+		huge.Ran("cat log", 0, strings.Repeat("A line of the log, about sixty bytes long, like all others.\n", 1700))
+	}
+	sandbox.Has(b, small.Prompt(subjects[0]).Context, "<imback-cards>")
+	box.Sh("sync")
+
+	filler := newProse(2)
+	short := func(round int) scripted.Payload {
+		return scripted.Payload{Event: "UserPromptSubmit", Prompt: "Can you look at " + subjects[round+1]}
+	}
+	long := func(round int) scripted.Payload {
+		return scripted.Payload{Event: "UserPromptSubmit", Prompt: subjects[round+1000] + " " + filler.words(485)}
+	}
+	tool := func(int) scripted.Payload {
+		return scripted.Payload{Event: "PreToolUse", Tool: "Bash", Input: scripted.ToolInput{Command: "go test ./... 2>&1 | tee test.log"}}
+	}
+	empty := filepath.Join(sandbox.Bin, "empty")
+	fmt.Println()
+	for _, c := range []struct {
+		name    string
+		client  *scripted.Client
+		payload func(int) scripted.Payload
+		limit   float64
+	}{
+		{"prompt hook", small, short, 2.5},
+		{"prompt hook, 100 MB transcript", huge, short, 2.5},
+		{"prompt hook, 500 words", small, long, 4},
+		{"tool hook", small, tool, 2},
+		{"tool hook, 100 MB transcript", huge, tool, 2},
+	} {
+		run := func(program string, args ...string) contender {
+			return func(round int) *exec.Cmd {
+				return withInput(b, box.Command(b.Context(), program, args...), c.client.Encode(c.payload(round)))
+			}
+		}
+		t := medians(b, 301, 0, run(empty), run("imback-hook", "claude"))
+		report(b, c.name+" / empty program", float64(t[1])/float64(t[0]), c.limit, "x", ms(t[1])+" / "+ms(t[0]))
+		kib, err := strconv.Atoi(box.Run(run(filepath.Join(sandbox.Bin, "peak"), small.Hook, "claude")(500)).Stdout)
+		if err != nil {
+			b.Fatal(err)
+		}
+		report(b, c.name+", resident", float64(kib)*1024/1e6, 25, "MB", "")
+	}
+}
+
+func BenchmarkSessionStart(b *testing.B) {
+	box := sandbox.New(b)
+	for i := range 10_000 {
+		writeFile(b, box.Path(fmt.Sprintf("src/dir%d/file%d.txt", i%200, i)), fmt.Sprintln("file", i))
+	}
+	// The pause lets git's index vouch for the files by their times.
+	box.Sh("sleep 1.1 && git add -A && git commit -qm files && for i in 0 1 2 3 4 5 6 7 8 9; do echo more >> src/dir$i/file$i.txt; done")
+	box.Imback("remember", "--pin", "Releases are cut on Tuesdays")
+	box.Imback("break", "--goal", "Add retries", "--done", "Backoff helper", "--file", "src/dir0/file0.txt")
+	fmt.Println()
+	for _, state := range []string{"FRESH", "STALE"} {
+		sandbox.Has(b, box.Session("claude", state).Start("startup").Context, state)
+		// The pause lets the last start's detached work end.
+		t := medians(b, 41, 50*time.Millisecond,
+			func(int) *exec.Cmd { return box.Command(b.Context(), "git", "status") },
+			func(round int) *exec.Cmd {
+				payload := box.Client("claude", fmt.Sprint(state, round)).Encode(scripted.Payload{Event: "SessionStart", Source: "startup"})
+				return withInput(b, box.Command(b.Context(), "imback-hook", "claude"), payload)
+			})
+		report(b, "session start, "+state+" / (2 git status + 30 ms)", float64(t[1])/float64(2*t[0]+30*time.Millisecond), 1, "x", ms(t[1])+", git status "+ms(t[0]))
+		box.Sh("git commit --allow-empty -qam more")
+	}
+}
+
+func BenchmarkIndex(b *testing.B) {
+	var contenders []contender
+	for _, notes := range []int{10_000, 100_000} {
+		box := sandbox.New(b)
+		writeNotes(b, box, notes)
+		box.Sh("sync")
+		contenders = append(contenders, func(int) *exec.Cmd { return box.Command(b.Context(), "imback", "index", "--rebuild") })
+	}
+	t := medians(b, 3, 0, contenders...)
+	fmt.Println()
+	report(b, "index 10,000 notes", t[0].Seconds(), 3, "s", "")
+	report(b, "index 100,000 notes / 10,000", float64(t[1])/float64(t[0]), 12, "x", fmt.Sprintf("%.1f s", t[1].Seconds()))
+}

@@ -1,0 +1,84 @@
+package loop_test
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/imback/imback/test/sandbox"
+)
+
+func TestWrongUsageExitsTwoAndFailureOne(t *testing.T) {
+	b := newBox(t)
+	for line, want := range map[string]int{
+		"nonsense": 2, "status --nonsense": 2, "break": 2, "break --next x": 2, "break --goal g --check true": 2,
+		"break --goal g --file ../x": 2, "anchor": 2, "anchor ack": 2, "remember": 2, "read a b": 2,
+		"restore": 1, "restore nothing": 1, "finish": 1, "read nothing": 1, "forget ../../README": 1, "anchor show": 1,
+	} {
+		if r := b.Try(strings.Fields(line)...); r.Code != want || !strings.HasPrefix(r.Stderr, "imback: ") {
+			t.Errorf("imback %s: want exit %d, got %+v", line, want, r)
+		}
+	}
+	has(t, b.In(b.Home).Try("snapshots").Stderr, "imback init")
+}
+
+func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {
+	t.Parallel()
+	b := sandbox.Empty(t)
+	manual, err := os.ReadFile("../../docs/commands.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	commands := []string{"anchor set", "anchor show", "anchor ack"}
+	listing, _, _ := strings.Cut(b.Imback("--help"), "Additional Commands")
+	for _, match := range regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(listing, -1) {
+		commands = append(commands, match[1])
+	}
+	if len(commands) < 19 {
+		t.Fatalf("found only %q", commands)
+	}
+	for _, command := range commands {
+		help := b.Imback(append(strings.Fields(command), "--help")...)
+		has(t, help, "Examples:", "imback "+command)
+		has(t, string(manual), "`"+command)
+		for _, flag := range regexp.MustCompile(`(?m)^      (--[a-z-]+)`).FindAllStringSubmatch(help, -1) {
+			has(t, string(manual), flag[1])
+		}
+	}
+}
+
+func TestTheDemoPlaysTheLoopAndLeavesNothing(t *testing.T) {
+	t.Parallel()
+	b := sandbox.Empty(t)
+	has(t, b.With("TMPDIR="+b.Project).Imback("demo"), "<imback-cards>", "<imback-anchor", "halted", "FRESH", "STALE")
+	if left := b.Sh(`ls -A; ls -A "$HOME"`); left != "" {
+		t.Errorf("left %q", left)
+	}
+}
+
+func TestMakeRunInstallsAndSetsAProjectUp(t *testing.T) {
+	t.Parallel()
+	b := sandbox.Empty(t)
+	goEnv, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	caches := strings.Split(string(goEnv), "\n")
+	repository, _ := os.Getwd()
+	b.Sh(`mkdir "$HOME/it's mine"`)
+	b = b.With("PATH="+os.Getenv("PATH"), "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOFLAGS=-buildvcs=false", "GOPROXY=off")
+	has(t, b.Sh(`make -C '`+repository+`/../..' run "PROJECT=~/it's mine"`), "Installed", "is set up in "+b.Home+"/it's mine")
+	b.Sh(`test -x "$HOME/.local/share/imback/bin/imback-hook"`)
+}
+
+func TestTheHookLinksNothingThatIsSlowToStart(t *testing.T) {
+	t.Parallel()
+	deps, err := exec.Command("go", "list", "-deps", "../../cmd/imback-hook").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	has(t, string(deps), "imback/routecards\n")
+	lacks(t, string(deps), "blugelabs/bluge\n", "go-git", "goldmark", "tablewriter", "net/http", "cobra", "yaml", "text/template")
+}

@@ -1,0 +1,243 @@
+package loop_test
+
+import (
+	"fmt"
+	"regexp"
+	"sync"
+	"testing"
+
+	"github.com/imback/imback/internal/scripted"
+	"github.com/imback/imback/snapshot"
+	"github.com/imback/imback/test/sandbox"
+)
+
+func TestABreakIsRelayedWholeAndGoesStaleWithTheWorld(t *testing.T) {
+	b := newBox(t)
+	b.Write("upload.go", "package upload\n")
+	b.Imback("break", "--goal", "Add retries", "--done", "Backoff helper", "--next", "Wire it in", "--file", "upload.go",
+		"--rejected", "A queue", "--limit", "Never push", "--stuck", "Flaky test")
+	fresh := b.Session("codex", "s1").Start("startup")
+	has(t, fresh.Context, "FRESH", "Add retries", "Never push", "Wire it in", "A queue", "Flaky test", "upload.go", "[holds] Backoff helper")
+	if fresh.Size > 2000 {
+		t.Errorf("an ordinary relay takes %d bytes", fresh.Size)
+	}
+
+	b.Sh("git add -A && git commit -qm work")
+	if r := restore(b); r.Status != snapshot.Stale || len(r.Drift) != 1 || r.Drift[0].Kind != "history" || r.Done[0].State != snapshot.Unverified {
+		t.Errorf("after a commit of the same content: %+v", r)
+	}
+	b.Sh("echo more >> upload.go; for i in 1 2 3 4 5 6 7; do echo x > other$i; done")
+	stale := b.Session("claude", "s2").Start("startup").Context
+	has(t, stale, "STALE", "task: upload.go was", "elsewhere: other1", "and 2 more", "history: HEAD", "[unverified] Backoff helper")
+	lacks(t, stale, "holds", "FRESH")
+	if code := b.Try("restore").Code; code != 3 {
+		t.Errorf("restore exits %d", code)
+	}
+}
+
+func TestATaskOfAnotherBranchOrWorktreeIsOfferedInALine(t *testing.T) {
+	b := newBox(t)
+	id := takeBreak(b, "--goal", "Add retries", "--next", "Wire it in")
+	b.Sh("git worktree add -q ../linked && git checkout -qb other")
+	for i, place := range []*sandbox.Box{b, b.In(b.Root + "/linked")} {
+		offer := place.Session("claude", fmt.Sprint("s", i)).Start("startup").Context
+		has(t, offer, "None is assumed", id+": Add retries", "on main")
+		lacks(t, offer, "Wire it in")
+	}
+	r := b.Try("restore")
+	if has(t, r.Stdout, "STALE", "branch was main, now other"); r.Code != 3 {
+		t.Errorf("restore exits %d", r.Code)
+	}
+}
+
+func TestAnOldTaskIsOfferedInALineUntilSomeoneChoosesIt(t *testing.T) {
+	b := newBox(t)
+	id := takeBreak(b, "--goal", "Add retries", "--next", "Wire it in")
+	file := ".imback/snapshots/" + id + ".task.json"
+	b.Write(file, regexp.MustCompile(`"saved": "\d{4}`).ReplaceAllString(b.Sh("cat "+file), `"saved": "2020`))
+	offer := b.Session("claude", "s1").Start("startup").Context
+	has(t, offer, "Add retries", "2020-")
+	lacks(t, offer, "Wire it in")
+	b.Imback("restore", id)
+	has(t, b.Session("claude", "s2").Start("startup").Context, "FRESH", "Wire it in")
+}
+
+func TestATurnIsSavedWithNoOneAsking(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		c.Prompt("Add retries to the uploader. Never push to main.")
+		c.Edit("upload.go", "package upload\n")
+		c.Plan(scripted.Step{Text: "Write the loop", Done: true}, scripted.Step{Text: "Add jitter"})
+		c.Stop("The loop is written.")
+		sandbox.Eventually(t, "the detached snapshot", func() bool { return regexp.MustCompile(`Add jitter`).MatchString(stored(b.Path(".imback/snapshots"))) })
+		has(t, b.Session("claude", "s2").Start("startup").Context,
+			"FRESH", "automatically from "+c.Name, "Add retries to the uploader", "Never push to main.", "Add jitter", "upload.go", "[holds] Write the loop")
+		lacks(t, b.Sh("git status --porcelain"), ".imback")
+	})
+}
+
+func TestACrashedTurnIsRelayedAllTheSame(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		c.Prompt("Add retries to the uploader")
+		c.Edit("upload.go", "package upload\n")
+		b.Sh(`printf '{"type":"user","message":{"con' >> "$HOME/transcripts/s1.jsonl"`)
+		has(t, b.Session("codex", "s2").Start("startup").Context, "FRESH", "Add retries to the uploader", "upload.go")
+	})
+}
+
+func TestAnEditAfterTheTurnIsDriftHoweverLateTheFingerprint(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		c.Prompt("Add retries to the uploader")
+		c.Edit("upload.go", "package upload\n")
+		c.Stop("Done.")
+		b.Write("upload.go", "package changed\n")
+		c.Fire(scripted.Payload{Event: "SessionEnd"})
+		if r := restore(b); r.Status != snapshot.Stale || r.Drift[0].Item != "upload.go" || r.Drift[0].Kind != "task" {
+			t.Errorf("got %+v", r)
+		}
+	})
+}
+
+func TestANewerSnapshotCannotLaunderAClaim(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		id := takeBreak(b, "--goal", "Add retries", "--done", "Backoff helper", "--limit", "Never push")
+		b.Write("README", "changed\n")
+		c.Start("startup")
+		c.Fire(scripted.Payload{Event: "SessionEnd"})
+		if r := restore(b); r.Status != snapshot.Stale {
+			t.Errorf("a session that did nothing made it %s", r.Status)
+		}
+		c.Start("resume")
+		c.Prompt("go on")
+		has(t, c.Compact().Context, "Never push", "Add retries", "unverified", "Backoff helper")
+		c.Stop("Working on it.")
+		if r := restore(b); string(r.ID) != id || r.Status != snapshot.Fresh || r.Goal != "Add retries" || r.Done[0].State != snapshot.Unverified {
+			t.Errorf("got %+v", r)
+		}
+	})
+}
+
+func TestAnInterruptedTestRunDoesNotBackAClaim(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		c.Prompt("Fix the uploader")
+		c.Ran("npm test", 143, "3 of 10 passed")
+		c.Plan(scripted.Step{Text: "Make the tests pass", Done: true})
+		c.Stop("The tests pass.")
+		has(t, c.Compact().Context, "`npm test` was interrupted (exit 143)", "3 of 10 passed", "unverified", "Make the tests pass")
+		has(t, b.Imback("restore"), "interrupted", "[unverified] Make the tests pass", "unverified", "The tests pass.")
+		b.Imback("break", "--session", "s1", "--done", "All tests pass")
+		has(t, b.Imback("restore"), "interrupted", "[unverified] All tests pass")
+	})
+}
+
+func TestVerifyRunsTheChecksAndSaysWhichHold(t *testing.T) {
+	b := newBox(t)
+	b.Imback("break", "--goal", "G", "--done", "A", "--check", "test -f README", "--done", "B", "--check", "touch ../ran; false", "--done", "C")
+	b.Session("claude", "s1").Start("startup")
+	b.Sh("test ! -e ../ran")
+	r := b.Try("restore", "--verify")
+	if has(t, r.Stdout, "FRESH", "[holds] A", "passed", "[unverified] B", "failed", "[holds] C"); r.Code != 1 {
+		t.Errorf("exit %d", r.Code)
+	}
+	has(t, b.Imback("restore"), "[holds] A", "[unverified] B")
+	b.Write("new", "")
+	has(t, b.Try("restore", "--verify").Stdout, "STALE", "[holds] A", "[unverified] B", "[unverified] C")
+}
+
+func TestTwoSessionsAtOnceKeepTheirOwnTasks(t *testing.T) {
+	b := newBox(t)
+	a := b.Session("claude", "A")
+	var both sync.WaitGroup
+	for session, goal := range map[string]string{"A": "Add retries", "B": "Translate the manual"} {
+		both.Go(func() { b.Try("break", "--session", session, "--goal", goal, "--next", "Step of "+session) })
+	}
+	both.Wait()
+	block := a.Compact().Context
+	has(t, block, "Add retries", "Step of A")
+	lacks(t, block, "Translate the manual")
+	choice := b.Session("codex", "C").Start("startup").Context
+	has(t, choice, "None is assumed", "Add retries")
+	has(t, choice, "Translate the manual")
+	lacks(t, choice, "Step of")
+}
+
+func TestTwoSessionsHandedOneTaskDoNotOverwriteEachOther(t *testing.T) {
+	b := newBox(t)
+	b.Imback("break", "--goal", "Add retries")
+	b.Session("claude", "A").Start("startup")
+	b.Session("codex", "B").Start("startup")
+	first, second := takeBreak(b, "--session", "A", "--next", "Try backoff"), takeBreak(b, "--session", "B", "--next", "Try a queue")
+	if a, b := restore(b, first).Next, restore(b, second).Next; fmt.Sprint(a, b) != "[Try backoff] [Try a queue]" {
+		t.Errorf("A has %q and B %q", a, b)
+	}
+}
+
+func TestAnUnrelatedRequestLeavesTheRelayedTaskAsItWas(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		id := takeBreak(b, "--goal", "Add retries to the uploader", "--limit", "Never push")
+		c.Start("startup")
+		c.Prompt("Fix the typo in the README")
+		has(t, c.Compact().Context, "Never push", "Fix the typo")
+		c.Edit("README", "fixed\n")
+		b.Imback("finish", "--session", "s1")
+		c.Ran("imback finish", 0, "")
+		c.Stop("Fixed.")
+		if tasks := openTasks(b); len(tasks) != 1 || string(tasks[0].ID) != id || restore(b).Status != snapshot.Stale {
+			t.Errorf("got %+v", tasks)
+		}
+	})
+}
+
+func TestAFinishedTaskIsNoLongerOffered(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		c.Prompt("Add retries to the uploader")
+		c.Stop("Done.")
+		b.Imback("finish")
+		c.Prompt("thanks")
+		c.Stop("You are welcome.")
+		if reply := b.Session("claude", "s2").Start("startup"); reply.Size != 0 || b.Try("restore").Code != 1 {
+			t.Errorf("got %+v", reply)
+		}
+		c.Prompt("Write the release notes")
+		c.Stop("Drafted.")
+		if tasks := openTasks(b); len(tasks) != 1 || tasks[0].Goal != "Write the release notes" {
+			t.Errorf("got %+v", tasks)
+		}
+	})
+}
+
+func TestQuestionsAndNestedSessionsLeaveNoRelay(t *testing.T) {
+	b := newBox(t)
+	for prompt, c := range map[string]*scripted.Client{
+		"What does this repository do?": b.Session("claude", "s1"),
+		"Review the diff":               b.With("CLAUDECODE=1").Session("codex", "s2"),
+		"Review the tests":              b.With("CODEX_THREAD_ID=t").Session("claude", "s3"),
+	} {
+		c.Prompt(prompt)
+		c.Stop("Here you are.")
+	}
+	if tasks := openTasks(b); len(tasks) != 0 {
+		t.Errorf("got %+v", tasks)
+	}
+}
+
+func TestARenamedOrPlainFolderKeepsItsTask(t *testing.T) {
+	t.Parallel()
+	b := sandbox.Empty(t)
+	b.Imback("init")
+	b.Write("sub/a.txt", "a")
+	b.In("sub").Imback("break", "--goal", "Add retries", "--file", "a.txt", "--done", "A", "--check", "true")
+	b.Sh("mv '" + b.Project + "' ../renamed")
+	b = b.In(b.Root + "/renamed")
+	has(t, b.Imback("restore", "--verify"), "FRESH", "sub/a.txt", "passed")
+	b.Write("sub/a.txt", "b")
+	has(t, b.Try("restore").Stdout, "STALE", "task: sub/a.txt")
+}
+
+func TestANamedVariableIsPartOfTheWorld(t *testing.T) {
+	b := newBox(t)
+	b.Write(".imback/config.toml", "\uFEFFformat = 1\r\n[fingerprint]\r\nenv = [\"DATABASE_URL\"]\r\n")
+	b.With("DATABASE_URL=first-value").Imback("break", "--goal", "Migrate")
+	has(t, b.With("DATABASE_URL=first-value").Imback("restore"), "FRESH")
+	has(t, b.With("DATABASE_URL=other").Try("restore").Stdout, "STALE", "task: $DATABASE_URL")
+	lacks(t, stored(b.Path(".imback")), "first-value")
+}
