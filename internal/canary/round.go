@@ -17,6 +17,9 @@ const (
 	// keeps one batch of parallel calls from using them up.
 	maxDenials = 3
 	maxHalt    = 30 * time.Second
+	// batch is how long one copy of the block serves all reading calls. Parallel
+	// calls, and a hook registered twice, ask before the transcript can show it.
+	batch = 2 * time.Second
 )
 
 // phase is where the block for the latest compaction is.
@@ -48,6 +51,8 @@ type round struct {
 	News    time.Time `json:"news,omitzero"`
 	Denials int       `json:"denials,omitempty"`
 	Halted  time.Time `json:"halted,omitzero"`
+	// Offered is when the block last went with a reading call.
+	Offered time.Time `json:"offered,omitzero"`
 }
 
 // sighting is what a new stretch of transcript shows.
@@ -101,6 +106,15 @@ func (r *round) send(token string, now time.Time) {
 	r.Phase, r.News = sent, now
 }
 
+// collect sends the block if it is owed, and returns its token or "".
+func (r *round) collect(token string, now time.Time) string {
+	if r.Phase != owed {
+		return ""
+	}
+	r.send(token, now)
+	return r.Token
+}
+
 // unsettled reports whether waiting for the transcript could change a decision.
 func (r *round) unsettled(now time.Time) bool {
 	return (r.Expected || r.Phase == sent) && now.Sub(r.News).Abs() < lag
@@ -127,7 +141,10 @@ func (r *round) decide(writes bool, token string, now time.Time) Verdict {
 	case r.Phase == sent && r.Unwitnessed && r.Denials == 0:
 		// A transcript that misses the compaction cannot show that the block was lost.
 		return Pass
+	case !writes && now.Sub(r.Offered).Abs() < batch:
+		return Pass
 	case !writes:
+		r.Offered = now
 		r.send(token, now)
 		return Deliver
 	case r.Denials >= maxDenials && now.Sub(r.Halted) >= maxHalt:

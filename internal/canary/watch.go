@@ -59,13 +59,10 @@ func (w Watch) Announce(ctx context.Context) error {
 // counts the block as sent. With announce it first notes a compaction.
 func (w Watch) Collect(ctx context.Context, announce bool) (token string, err error) {
 	err = w.update(ctx, func(r *round) {
-		if token = ""; announce {
+		if announce {
 			r.announce(time.Now())
 		}
-		if r.Phase == owed {
-			r.send(newToken(), time.Now())
-			token = r.Token
-		}
+		token = r.collect(newToken(), time.Now())
 	})
 	return token, err
 }
@@ -165,7 +162,7 @@ func (w Watch) load() (state, error) {
 		err = nil
 	}
 	// In UTC, equal times compare equal.
-	s.Round.News, s.Round.Halted = s.Round.News.UTC(), s.Round.Halted.UTC()
+	s.Round.News, s.Round.Halted, s.Round.Offered = s.Round.News.UTC(), s.Round.Halted.UTC(), s.Round.Offered.UTC()
 	return s, err
 }
 
