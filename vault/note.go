@@ -31,10 +31,16 @@ type Note struct {
 	Description string   `json:"description,omitempty"`
 	Keywords    []string `json:"keywords,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
-	Kind        string   `json:"kind,omitempty"`
-	Source      string   `json:"source,omitempty"`
-	Verified    string   `json:"verified,omitempty"`
-	Pinned      bool     `json:"pinned,omitempty"`
+	// Commands are those whose running should bring the note up.
+	Commands []string `json:"commands,omitempty"`
+	// Cases are prompts that must find the note.
+	Cases    []string `json:"cases,omitempty"`
+	Kind     string   `json:"kind,omitempty"`
+	Source   string   `json:"source,omitempty"`
+	Verified string   `json:"verified,omitempty"`
+	// VerifiedSum identifies the content of Paths when the note was verified.
+	VerifiedSum string `json:"verified_sum,omitempty"`
+	Pinned      bool   `json:"pinned,omitempty"`
 	// Body is the markdown after the front matter.
 	Body string `json:"body"`
 }
