@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
+	"github.com/imback/imback/internal/cue"
 	"github.com/imback/imback/internal/textfile"
 )
 
@@ -31,14 +31,14 @@ const opening = 2000
 // IntentOf classifies a whole message.
 func IntentOf(message string) Intent {
 	message = textfile.Head(message, opening)
-	whole := normalise(message)
+	whole := cue.Normalise(message)
 	if isFiller(whole) {
 		return Filler
 	}
 	var work, questions, rules, others int
-	for _, s := range sentences(message) {
-		text := message[s.start:s.end]
-		switch n := normalise(text); {
+	for _, s := range cue.Sentences(message) {
+		text := message[s.Start:s.End]
+		switch n := cue.Normalise(text); {
 		case isFiller(n):
 		case asksForWork(n):
 			work++
@@ -50,13 +50,13 @@ func IntentOf(message string) Intent {
 			others++
 		}
 	}
-	words := wordCount(whole)
+	words := whole.Words()
 	switch {
 	case work == 0 && words <= 100 && rules > 0 && others <= rules && questions == 0:
 		return Rule
 	case work == 0 && questions > 0 && others == 0:
 		return Question
-	case words <= 40 && whole.has(followUpCues()), words <= 6 && whole.has(pronounCues()):
+	case words <= 40 && whole.Has(followUpCues()), words <= 6 && whole.Has(pronounCues()):
 		return FollowUp
 	case work == 0 && (words <= 2 || isRemark(message)):
 		return FollowUp
@@ -66,31 +66,31 @@ func IntentOf(message string) Intent {
 
 // isRemark knows a short report on the work in hand, with or without a pasted log.
 func isRemark(message string) bool {
-	all, words := sentences(message), 0
+	all, words := cue.Sentences(message), 0
 	for _, s := range all {
-		words += wordCount(normalise(message[s.start:s.end]))
+		words += cue.Normalise(message[s.Start:s.End]).Words()
 	}
 	if len(all) == 0 {
 		return true
 	}
 	const start = " ^ | "
-	first, _, _ := strings.Cut(string(normalise(message[all[0].start:all[0].end]).clauses())[len(start):], "|")
-	return words <= 15 && normal(start+first).has(statementCues())
+	first, _, _ := strings.Cut(string(cue.Normalise(message[all[0].Start:all[0].End]).Clauses())[len(start):], "|")
+	return words <= 15 && cue.Normal(start+first).Has(statementCues())
 }
 
-func isFiller(n normal) bool {
-	rest := string(n.clauses().without(fillerWords()))
+func isFiller(n cue.Normal) bool {
+	rest := string(n.Clauses().Without(fillerWords()))
 	return !strings.ContainsFunc(rest, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
-func isQuestion(text string, n normal) bool {
-	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") || n.clauses().has(questionCues())
+func isQuestion(text string, n cue.Normal) bool {
+	return strings.HasSuffix(text, "?") || strings.HasSuffix(text, "？") || n.Clauses().Has(questionCues())
 }
 
 // asksForWork looks for a clause that opens with a verb of action.
-func asksForWork(n normal) bool {
-	clauses := string(n.clauses())
-	return n.has(politeCues()) || opensWithOrder(clauses) || slices.ContainsFunc(actionWords(), func(verb []string) bool {
+func asksForWork(n cue.Normal) bool {
+	clauses := string(n.Clauses())
+	return n.Has(politeCues()) || opensWithOrder(clauses) || slices.ContainsFunc(actionWords(), func(verb []string) bool {
 		opening := "| " + strings.TrimPrefix(verb[0], " ")
 		return strings.Count(clauses, opening) > countAll(clauses, opening, "sure ", "with me ", "me first ", "me before ", "不", "勿", "别")
 	})
@@ -99,7 +99,7 @@ func asksForWork(n normal) bool {
 // opensWithOrder knows a verb that is in no list by the article after it.
 func opensWithOrder(clauses string) bool {
 	words := strings.SplitN(clauses, " ", 6) // "", "^", "|", and the first two
-	return len(words) == 6 && normal(" "+words[4]+" ").has(articles()) && !normal(" "+words[3]+" ").has(nonVerbs())
+	return len(words) == 6 && cue.Normal(" "+words[4]+" ").Has(articles()) && !cue.Normal(" "+words[3]+" ").Has(nonVerbs())
 }
 
 // countAll counts the places where one of the endings makes a verb a limit:
@@ -111,37 +111,25 @@ func countAll(text, opening string, endings ...string) (count int) {
 	return count
 }
 
-// wordCount takes two Chinese characters for a word.
-func wordCount(n normal) (count int) {
-	for word := range strings.FieldsSeq(string(n)) {
-		if first, _ := utf8.DecodeRuneInString(word); isHan(first) {
-			count += (utf8.RuneCountInString(word) + 1) / 2
-		} else if word != "|" && word != "^" && word != "$" {
-			count++
-		}
-	}
-	return count
-}
-
 // Rejects reports whether a message turns down what the agent did or proposed.
 func Rejects(message string) bool {
-	n := normalise(textfile.Head(message, opening))
+	n := cue.Normalise(textfile.Head(message, opening))
 	// "No, use the queue" rejects; "No new crates" is a limit.
 	refuses := strings.HasPrefix(string(n), " ^ | no | ") || strings.HasPrefix(string(n), " ^ | nope | ")
-	return !isFiller(n) && (refuses || n.clauses().has(rejectionCues()))
+	return !isFiller(n) && (refuses || n.Clauses().Has(rejectionCues()))
 }
 
 // ClaimsSuccess reports whether text says that something ran and went well.
-func ClaimsSuccess(text string) bool { return normalise(text).has(successCues()) }
+func ClaimsSuccess(text string) bool { return cue.Normalise(text).Has(successCues()) }
 
 // Continues reports whether a request carries on with the work that earlier
 // describes, because it says so or because it is about the same things.
 func Continues(request string, earlier ...string) bool {
-	n := normalise(textfile.Head(request, opening))
-	if n.has(resumeCues()) {
+	n := cue.Normalise(textfile.Head(request, opening))
+	if n.Has(resumeCues()) {
 		return true
 	}
-	known := subjects(normalise(textfile.Head(strings.Join(earlier, "\n"), 4*opening)))
+	known := subjects(cue.Normalise(textfile.Head(strings.Join(earlier, "\n"), 4*opening)))
 	own, shared := subjects(n), 0
 	for subject := range own {
 		if known[subject] {
@@ -152,14 +140,14 @@ func Continues(request string, earlier ...string) bool {
 }
 
 // subjects are the beginnings of the telling words, and pairs of Chinese characters.
-func subjects(n normal) map[string]bool {
+func subjects(n cue.Normal) map[string]bool {
 	const stem = 5
 	found := map[string]bool{}
-	words := strings.FieldsFunc(string(n.without(commonWords()).without(actionWords())), func(r rune) bool {
+	words := strings.FieldsFunc(string(n.Without(commonWords()).Without(actionWords())), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	for _, word := range words {
-		if runes := []rune(word); isHan(runes[0]) {
+		if runes := []rune(word); cue.IsHan(runes[0]) {
 			for i := 1; i < len(runes); i++ {
 				found[string(runes[i-1:i+1])] = true
 			}

@@ -6,6 +6,8 @@ package utterance
 import (
 	"slices"
 	"strings"
+
+	"github.com/imback/imback/internal/cue"
 )
 
 // Weight is how sure it is that a sentence is a limit. When room is short,
@@ -45,29 +47,29 @@ const (
 
 // Limits returns the limits in a message, in order.
 func Limits(message string) (limits []Limit) {
-	all := sentences(message)
+	all := cue.Sentences(message)
 	previous := notALimit
 	for i := 0; i < len(all); i++ {
 		s := all[i]
-		text := message[s.start:s.end]
+		text := message[s.Start:s.End]
 		weight := weigh(text)
-		if s.start > typedEdge && s.end < len(message)-typedEdge {
+		if s.Start > typedEdge && s.End < len(message)-typedEdge {
 			weight = demote(weight)
 		}
 		// "Don't edit it" needs the sentence that says what "it" is.
-		if weight.Certain() && i > 0 && !previous.Certain() && pointsBack(text) && s.end-all[i-1].start <= maxSpan {
-			if s.start = all[i-1].start; previous != notALimit {
+		if weight.Certain() && i > 0 && !previous.Certain() && pointsBack(text) && s.End-all[i-1].Start <= maxSpan {
+			if s.Start = all[i-1].Start; previous != notALimit {
 				limits = limits[:len(limits)-1]
 			}
 		}
 		// "Leave these alone:" needs the list under it.
 		if weight.Certain() && (strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")) {
-			for first := i + 1; i+1 < len(all) && (all[i+1].listed || i+1 == first) && all[i+1].end-s.start <= maxSpan; i++ {
-				s.end = all[i+1].end
+			for first := i + 1; i+1 < len(all) && (all[i+1].Listed || i+1 == first) && all[i+1].End-s.Start <= maxSpan; i++ {
+				s.End = all[i+1].End
 			}
 		}
 		if previous = weight; weight != notALimit {
-			limits = append(limits, Limit{Text: message[s.start:s.end], Weight: weight})
+			limits = append(limits, Limit{Text: message[s.Start:s.End], Weight: weight})
 		}
 	}
 	return limits
@@ -81,23 +83,23 @@ func demote(weight Weight) Weight {
 }
 
 func weigh(text string) Weight {
-	whole := normalise(text)
-	if isFiller(whole) || looksPasted(text) {
+	whole := cue.Normalise(text)
+	if isFiller(whole) || cue.LooksPasted(text) {
 		return notALimit
 	}
-	plain := whole.without(maskCues())
-	clauses := plain.clauses()
-	asks := isQuestion(text, whole) && !whole.has(politeCues())
-	switch permits, firm := plain.has(permitCues()), clauses.has(firmCues()); {
+	plain := whole.Without(maskCues())
+	clauses := plain.Clauses()
+	asks := isQuestion(text, whole) && !whole.Has(politeCues())
+	switch permits, firm := plain.Has(permitCues()), clauses.Has(firmCues()); {
 	case asks && (permits || firm):
 		return Likely
 	case permits:
 		return Permit
 	case firm:
 		return Firm
-	case asks && clauseCount(whole) == 1, whole.has(reportCues()) && clauseCount(whole) == 1:
+	case asks && clauseCount(whole) == 1, whole.Has(reportCues()) && clauseCount(whole) == 1:
 		return notALimit
-	case plain.has(likelyCues()):
+	case plain.Has(likelyCues()):
 		return Likely
 	case asksForWork(whole) || asks:
 		return notALimit
@@ -105,20 +107,11 @@ func weigh(text string) Weight {
 	return Unsure
 }
 
-func clauseCount(n normal) int { return strings.Count(string(n), "|") - 1 }
+func clauseCount(n cue.Normal) int { return strings.Count(string(n), "|") - 1 }
 
 func pointsBack(text string) bool {
-	n := normalise(text)
-	return wordCount(n) <= 10 && n.has(pronounCues())
-}
-
-// looksPasted knows a line of a log or of code by how it begins or ends.
-func looksPasted(text string) bool {
-	first, _, _ := strings.Cut(text, " ")
-	first = strings.Trim(first, "[]:")
-	isDate := len(first) >= 10 && first[4] == '-' && strings.Trim(first[:10], "0123456789-") == ""
-	return isDate || slices.Contains([]string{"ERROR", "WARN", "INFO", "DEBUG", "FATAL", "$", "//", "Traceback"}, first) ||
-		strings.HasSuffix(first, "Error") && strings.HasPrefix(text, first+":") || strings.HasSuffix(text, "{") || strings.HasSuffix(text, ");")
+	n := cue.Normalise(text)
+	return n.Words() <= 10 && n.Has(pronounCues())
 }
 
 // Append adds newer limits to older ones. A repeat moves to the end, since the

@@ -1,6 +1,7 @@
-package utterance
+package cue
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -15,19 +16,19 @@ const (
 	wrapWidth = 60
 )
 
-// sentence is a stretch of a message, as byte offsets so that it stays verbatim.
-type sentence struct {
-	start, end int
-	// listed marks an item of a bulleted or numbered list.
-	listed bool
+// Sentence is a stretch of a message, as byte offsets so that it stays verbatim.
+type Sentence struct {
+	Start, End int
+	// Listed marks an item of a bulleted or numbered list.
+	Listed bool
 }
 
-// sentences splits a message, leaving out fenced code and quoted lines.
-func sentences(message string) (all []sentence) {
-	var open sentence // the lines that belong together so far
+// Sentences splits a message, leaving out fenced code and quoted lines.
+func Sentences(message string) (all []Sentence) {
+	var open Sentence // the lines that belong together so far
 	flush := func() {
 		all = append(all, split(message, open)...)
-		open = sentence{}
+		open = Sentence{}
 	}
 	offset, fenced, wrapped := 0, false, false
 	for line := range strings.Lines(message) {
@@ -43,9 +44,9 @@ func sentences(message string) (all []sentence) {
 		item := withoutBullet(trimmed)
 		if first, _ := utf8.DecodeRuneInString(trimmed); !wrapped || item != trimmed || !unicode.IsLower(first) {
 			flush()
-			open = sentence{start: start + strings.Index(line, trimmed) + len(trimmed) - len(item), listed: item != trimmed}
+			open = Sentence{Start: start + strings.Index(line, trimmed) + len(trimmed) - len(item), Listed: item != trimmed}
 		}
-		open.end, wrapped = offset, len(trimmed) >= wrapWidth
+		open.End, wrapped = offset, len(trimmed) >= wrapWidth
 	}
 	flush()
 	return all
@@ -59,13 +60,13 @@ func withoutBullet(line string) string {
 	return line
 }
 
-func split(message string, lines sentence) (all []sentence) {
-	for start := lines.start; start < lines.end; {
-		text := message[start:lines.end]
+func split(message string, lines Sentence) (all []Sentence) {
+	for start := lines.Start; start < lines.End; {
+		text := message[start:lines.End]
 		length := sentenceLength(text)
 		if trimmed := strings.TrimSpace(text[:length]); trimmed != "" {
 			from := start + strings.Index(text, trimmed)
-			all = append(all, sentence{start: from, end: from + len(trimmed), listed: lines.listed})
+			all = append(all, Sentence{Start: from, End: from + len(trimmed), Listed: lines.Listed})
 		}
 		start += length
 	}
@@ -103,4 +104,13 @@ func endsInAbbreviation(text string) bool {
 		return true
 	}
 	return false
+}
+
+// LooksPasted knows a line of a log or of code by how it begins or ends.
+func LooksPasted(text string) bool {
+	first, _, _ := strings.Cut(text, " ")
+	first = strings.Trim(first, "[]:")
+	isDate := len(first) >= 10 && first[4] == '-' && strings.Trim(first[:10], "0123456789-") == ""
+	return isDate || slices.Contains([]string{"ERROR", "WARN", "INFO", "DEBUG", "FATAL", "$", "//", "Traceback"}, first) ||
+		strings.HasSuffix(first, "Error") && strings.HasPrefix(text, first+":") || strings.HasSuffix(text, "{") || strings.HasSuffix(text, ");")
 }
