@@ -3,7 +3,9 @@ package fingerprint
 import (
 	"cmp"
 	"context"
+	"crypto/sha1"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 )
@@ -37,22 +39,76 @@ type Drift struct {
 	Now  string `json:"now"`
 }
 
-// Same reports whether nothing has drifted. Unlike Compare it runs no git.
+// Same reports whether nothing has drifted. Unlike Compare it neither runs git
+// nor looks at a file, so it may see a difference where Compare finds none.
 func Same(was, now Print) bool { return len(compare(was, now, nil)) == 0 }
 
-// Compare lists what differs, the task's own drift first.
+// Compare lists what differs, the task's own drift first. The print now must
+// just have been taken of scope.
 func Compare(ctx context.Context, scope Scope, was, now Print) []Drift {
-	if was.Head == now.Head || was.Unknown[treeItem] != "" || now.Unknown[treeItem] != "" {
+	if was.Unknown[treeItem] != "" || now.Unknown[treeItem] != "" {
 		return compare(was, now, nil)
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	committed, err := diffCommits(ctx, scope, was.Head, now.Head)
-	if err != nil {
-		now.Unknown = maps.Collect(maps.All(now.Unknown))
-		now.Unknown["commits"] = err.Error()
+	var committed map[string]committedChange
+	if was.Head != now.Head {
+		var err error
+		if committed, err = diffCommits(ctx, scope, was.Head, now.Head); err != nil {
+			now.Unknown = maps.Collect(maps.All(now.Unknown))
+			now.Unknown["commits"] = err.Error()
+		}
 	}
+	now.Changed = lookAgain(ctx, scope, was, now, committed)
 	return compare(was, now, committed)
+}
+
+// lookAgain returns now.Changed with what was recorded another way in was
+// measured that way again. A file that git has since taken in has another id
+// if git converted its line ends, filtered it or ignores its mode, and a stamp
+// never equals an id.
+func lookAgain(ctx context.Context, scope Scope, was, now Print, committed map[string]committedChange) map[string]Content {
+	changed := maps.Collect(maps.All(now.Changed))
+	t := taker{Scope: scope, hasher: hasher{budget: readBudget}}
+	for _, name := range sortedKeys(was.Changed) {
+		before, after := was.Changed[name], now.Changed[name]
+		switch {
+		case after.isUnknown() || before == cmp.Or(after, committed[name].now) || isFolded(name, now):
+		case strings.HasSuffix(name, "/"):
+			if after == "" {
+				t.refold(ctx, name, before, changed, committed)
+			}
+		case before.isStamp():
+			if info, err := os.Lstat(t.abs(name)); err == nil && stamp(info) == before {
+				changed[name] = before
+			}
+		case before.isBlob() && (after == "" || after.isStamp()):
+			t.hasher.sha256 = len(before) > len("100644 ")+2*sha1.Size
+			if content := t.hasher.content(t.abs(name)); content == before || content == absent {
+				changed[name] = content
+			}
+		}
+	}
+	return changed
+}
+
+// refold folds a folder again if its files are untouched, and only no longer
+// crowd the print because they were committed.
+func (t *taker) refold(ctx context.Context, folder string, before Content, changed map[string]Content, committed map[string]committedChange) {
+	var files []change
+	for _, name := range touched(committed, changed) {
+		if topFolder(name) == folder {
+			files = append(files, change{name: name})
+		}
+	}
+	if t.stampAll(ctx, files) != before {
+		return
+	}
+	changed[folder] = before
+	for _, c := range files {
+		delete(changed, c.name)
+		delete(committed, c.name)
+	}
 }
 
 func compare(was, now Print, committed map[string]committedChange) []Drift {
@@ -104,9 +160,7 @@ func comparedAsKey(name string, was, now Print) bool {
 }
 
 func compareTrees(was, now Print, committed map[string]committedChange) (drift []Drift) {
-	names := slices.AppendSeq(sortedKeys(was.Changed, now.Changed), maps.Keys(committed))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range touched(committed, was.Changed, now.Changed) {
 		before, after := cmp.Or(was.Changed[name], committed[name].was), cmp.Or(now.Changed[name], committed[name].now)
 		switch {
 		case before.same(after) || comparedAsKey(name, was, now):
@@ -118,6 +172,13 @@ func compareTrees(was, now Print, committed map[string]committedChange) (drift [
 		}
 	}
 	return drift
+}
+
+// touched lists each name once, in order.
+func touched(committed map[string]committedChange, changed ...map[string]Content) []string {
+	names := slices.AppendSeq(sortedKeys(changed...), maps.Keys(committed))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // isFolded reports whether the folder's one stamp speaks for the file.
@@ -136,8 +197,7 @@ func inKeyFolder(name string, p Print) bool {
 
 // fileDrift takes "" for a file that was not listed: as committed, or not there.
 func fileDrift(name string, kind Kind, before, after Content) Drift {
-	changedLate := before == unknownContent(changedLate)
-	if !changedLate && (before.isUnknown() || after.isUnknown()) {
+	if before != late && (before.isUnknown() || after.isUnknown()) {
 		kind = Unknown
 	}
 	return Drift{name, kind, cmp.Or(before.short(), "clean"), cmp.Or(after.short(), "clean")}

@@ -23,17 +23,22 @@ import (
 // git itself goes by.
 type Content string
 
+const absent Content = "absent"
+
 const (
-	absent        Content = "absent"
-	stampPrefix           = "stamp "
-	unknownPrefix         = "unknown: "
+	stampPrefix   = "stamp "
+	unknownPrefix = "unknown: "
 
 	maxHashedFile = 8 << 20
-	keyBudget     = 32 << 20
-	changedBudget = 16 << 20
+	// readBudget is for all changed files together, and for each key folder.
+	readBudget = 16 << 20
 )
 
-const changedLate = "changed after the turn ended"
+const (
+	changedLate         = "changed after the turn ended"
+	late        Content = unknownPrefix + changedLate
+	unreadable  Content = unknownPrefix + "cannot be read"
+)
 
 func unknownContent(why string) Content { return Content(unknownPrefix + why) }
 
@@ -45,6 +50,13 @@ func gitContent(mode, id string) Content {
 }
 
 func (c Content) isUnknown() bool { return strings.HasPrefix(string(c), unknownPrefix) }
+
+func (c Content) isStamp() bool { return strings.HasPrefix(string(c), stampPrefix) }
+
+// isBlob is true for the hash of a file or a link.
+func (c Content) isBlob() bool {
+	return strings.HasPrefix(string(c), "100") || strings.HasPrefix(string(c), "120000 ")
+}
 
 func (c Content) same(other Content) bool { return c == other && !c.isUnknown() }
 
@@ -73,8 +85,8 @@ func (h *hasher) content(path string) Content {
 	info, err := os.Lstat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		if h.late(filepath.Dir(path)) {
-			return unknownContent(changedLate)
+		if h.wentLate(path) {
+			return late
 		}
 		return absent
 	case err != nil:
@@ -82,7 +94,7 @@ func (h *hasher) content(path string) Content {
 	case info.IsDir():
 		return absent // a folder took the file's place; its files are listed
 	case h.lateInfo(info):
-		return unknownContent(changedLate)
+		return late
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(path)
 		return h.blob("120000", strings.NewReader(target), int64(len(target)))
@@ -91,7 +103,7 @@ func (h *hasher) content(path string) Content {
 	}
 	f, info, err := safefile.Open(path)
 	if err != nil {
-		return unknownContent("cannot be read")
+		return unreadable
 	}
 	defer f.Close()
 	h.budget -= info.Size()
@@ -121,6 +133,17 @@ func (h *hasher) late(path string) bool {
 	}
 	info, err := os.Lstat(path)
 	return err == nil && h.lateInfo(info)
+}
+
+// wentLate asks the nearest folder that is left of a missing path.
+func (h *hasher) wentLate(path string) bool {
+	for !h.until.IsZero() && path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+		if info, err := os.Lstat(path); err == nil {
+			return h.lateInfo(info)
+		}
+	}
+	return false
 }
 
 func (h *hasher) lateInfo(info fs.FileInfo) bool {

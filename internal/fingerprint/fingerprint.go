@@ -12,8 +12,10 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/imback/imback/internal/gitrepo"
 	"github.com/imback/imback/internal/layout"
@@ -60,12 +62,12 @@ const timeLimit = 3 * time.Second
 func Take(ctx context.Context, scope Scope) Print {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
-	t := taker{Scope: scope, print: Print{Changed: map[string]Content{}, Key: map[string]Content{}, Unknown: map[string]string{}}}
+	t := taker{Scope: scope.resolved(), folders: map[string]bool{".": true}, print: Print{Changed: map[string]Content{}, Key: map[string]Content{}, Unknown: map[string]string{}}}
 	t.hasher = hasher{until: scope.Until}
 
 	var changed []change
 	var err error
-	if checkout, ok := gitrepo.At(scope.Worktree); ok {
+	if checkout, ok := gitrepo.At(t.Worktree); ok {
 		changed, err = t.readGit(ctx, checkout)
 	} else {
 		changed, err = t.walk(ctx, ".")
@@ -75,6 +77,12 @@ func Take(ctx context.Context, scope Scope) Print {
 	}
 	t.addKeyFiles(ctx)
 	t.addChanged(ctx, changed)
+	for _, c := range changed {
+		t.watchFolderOf(c.name)
+	}
+	if t.removedLate() {
+		t.print.Unknown[removedItem] = changedLate
+	}
 	t.print.Tools = t.tools(ctx)
 	t.print.Env = hashEnv(scope.Env)
 	return t.print
@@ -84,9 +92,36 @@ type taker struct {
 	Scope
 	print  Print
 	hasher hasher
+	// folders are those from which a file could have gone after Until.
+	folders map[string]bool
 }
 
-func (t *taker) abs(name string) string { return filepath.Join(t.Worktree, filepath.FromSlash(name)) }
+// resolved spells the worktree without links, as the paths found in it will be.
+func (s Scope) resolved() Scope {
+	top, err := filepath.EvalSymlinks(s.Worktree)
+	if err != nil || top == s.Worktree {
+		return s
+	}
+	s.Skip = slices.Clone(s.Skip)
+	for i, skip := range s.Skip {
+		if rel, err := filepath.Rel(s.Worktree, skip); err == nil && filepath.IsLocal(rel) {
+			s.Skip[i] = filepath.Join(top, rel)
+		}
+	}
+	s.Worktree = top
+	return s
+}
+
+// storable spells a name so that it comes back from JSON as it went in.
+func storable(name string) string {
+	if utf8.ValidString(name) {
+		return name
+	}
+	quoted := strconv.Quote(name)
+	return quoted[1 : len(quoted)-1]
+}
+
+func (s Scope) abs(name string) string { return filepath.Join(s.Worktree, filepath.FromSlash(name)) }
 
 func (s Scope) skips(name string) bool {
 	// Besides the vault, any folder may hold a spool.
@@ -114,9 +149,8 @@ func isLockFile(name string) bool { return slices.Contains(lockFiles, path.Base(
 
 // addKeyFiles reads the files itself, since git says nothing of ignored ones.
 func (t *taker) addKeyFiles(ctx context.Context) {
-	t.hasher.budget = keyBudget
 	for _, name := range t.KeyFiles {
-		if !t.skips(name) {
+		if t.print.Key[name] == "" && !t.skips(name) {
 			t.print.Key[name] = t.keyContent(ctx, name)
 		}
 	}
@@ -128,6 +162,11 @@ func (t *taker) addKeyFiles(ctx context.Context) {
 }
 
 func (t *taker) keyContent(ctx context.Context, name string) Content {
+	if ctx.Err() != nil {
+		return unknownContent(errTooSlow.Error())
+	}
+	// Each has a budget of its own, so that how it is recorded does not depend on the others.
+	t.hasher.budget = readBudget
 	// A cloned snapshot may name any path, and a cloned link may lead anywhere.
 	target, err := filepath.EvalSymlinks(t.abs(name))
 	if err != nil {

@@ -65,7 +65,7 @@ func (t *taker) tools(ctx context.Context) map[string]Tool {
 		default:
 			if version := toolVersion(ctx, path, known.versionFlag); version != "" {
 				tools[known.name] = Tool{Version: version, Path: path, Stamp: stamp(info)}
-			} else if earlier.Version != "" {
+			} else if earlier.Version != "" || ctx.Err() != nil {
 				t.print.Unknown[known.name] = "did not report its version"
 			}
 		}
@@ -92,11 +92,17 @@ func toolVersion(ctx context.Context, path, flag string) string {
 	if err != nil {
 		return ""
 	}
-	// The first line with a number: a warning may come before it.
 	for line := range strings.Lines(string(out)) {
-		if strings.ContainsAny(line, "0123456789") {
+		if strings.ContainsAny(line, "0123456789") && !isNotice(line) {
 			return textfile.Clip(textfile.OneLine(line), 80)
 		}
 	}
 	return ""
+}
+
+// isNotice matches what a tool prints ahead of its version. Java repeats its
+// options there, and they may hold a password.
+func isNotice(line string) bool {
+	line = strings.ToLower(line)
+	return strings.Contains(line, "warn") || strings.Contains(line, "picked up ")
 }

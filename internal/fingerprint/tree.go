@@ -1,6 +1,7 @@
 package fingerprint
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -33,12 +34,12 @@ type change struct {
 // walk lists the files under a folder, for places where git cannot.
 func (t *taker) walk(ctx context.Context, folder string) (files []change, err error) {
 	err = filepath.WalkDir(t.abs(folder), func(path string, entry fs.DirEntry, err error) error {
-		name := filepath.ToSlash(strings.TrimPrefix(path[len(t.Worktree):], string(filepath.Separator)))
+		name := cmp.Or(filepath.ToSlash(strings.TrimPrefix(path[len(t.Worktree):], string(filepath.Separator))), ".")
 		switch {
 		case ctx.Err() != nil:
 			return errTooSlow
 		case err != nil:
-			files = append(files, change{name: name, now: unknownContent("cannot be read")})
+			files = append(files, change{name: name, now: unreadable})
 		case !entry.IsDir():
 			files = append(files, change{name: name})
 		case entry.Name() == ".git" || t.skips(name):
@@ -58,22 +59,24 @@ func (t *taker) addChanged(ctx context.Context, changes []change) {
 	}
 	names := slices.Sorted(maps.Keys(folders))
 	slices.SortStableFunc(names, func(a, b string) int { return len(folders[b]) - len(folders[a]) })
-	if len(names) > maxListed/2 {
+	if len(changes) > maxListed && len(names) > maxListed/2 {
 		t.print.Changed["./"] = t.stampAll(ctx, changes)
 		return
 	}
-	t.hasher.budget = changedBudget
+	t.hasher.budget = readBudget
 	listed := len(changes)
 	for _, folder := range names {
+		// Staging changes git's order, which must not change where the budget ends.
+		sortByName(folders[folder])
 		if listed > maxListed {
-			t.print.Changed[folder] = t.stampAll(ctx, folders[folder])
+			t.print.Changed[storable(folder)] = t.stampAll(ctx, folders[folder])
 			listed -= len(folders[folder]) - 1
 			continue
 		}
 		for _, c := range folders[folder] {
 			// A change that was staged and then undone is no change.
 			if content := t.contentOf(c); content != c.committed {
-				t.print.Changed[c.name] = content
+				t.print.Changed[storable(c.name)] = content
 			}
 		}
 	}
@@ -101,8 +104,12 @@ func (t *taker) folderContent(ctx context.Context, files []change) Content {
 	return combine(ctx, files, t.contentOf)
 }
 
-func (t *taker) stampAll(ctx context.Context, files []change) Content {
+func sortByName(files []change) {
 	slices.SortFunc(files, func(a, b change) int { return strings.Compare(a.name, b.name) })
+}
+
+func (t *taker) stampAll(ctx context.Context, files []change) Content {
+	sortByName(files)
 	return combine(ctx, files, func(c change) Content {
 		info, err := os.Lstat(t.abs(c.name))
 		if c.now != "" || err != nil || t.hasher.lateInfo(info) {

@@ -84,10 +84,10 @@ func (c Checkout) Worktrees() []string {
 func readPointer(file, prefix string) (string, bool) {
 	data, err := safefile.Read(file, 4096)
 	target, ok := strings.CutPrefix(string(data), prefix)
-	if err != nil || !ok {
+	if target = strings.TrimSpace(target); err != nil || !ok || target == "" {
 		return "", false
 	}
-	if target = strings.TrimSpace(target); !filepath.IsAbs(target) {
+	if !filepath.IsAbs(target) {
 		target = filepath.Join(filepath.Dir(file), target)
 	}
 	target, err = filepath.EvalSymlinks(target)

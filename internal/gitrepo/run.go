@@ -16,31 +16,48 @@ import (
 
 // Run runs git in dir and returns its standard output.
 func Run(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	out, _, err := RunWarned(ctx, dir, args...)
+	return out, err
+}
+
+// RunWarned also returns what git said on standard error, in English: it
+// passes over a folder that it cannot read with only a warning.
+func RunWarned(ctx context.Context, dir string, args ...string) (out []byte, warnings string, err error) {
+	// Without the change time, git misses an edit that keeps size and mtime.
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.trustctime=true"}, args...)...)
 	cmd.Dir = dir
 	// Without optional locks, the user's commit never meets an index.lock of ours.
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), redirectsGit), "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "LC_ALL=C")
 	cmd.WaitDelay = 100 * time.Millisecond
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, err = cmd.Output()
 	switch {
 	case err == nil:
-		return out, nil
+		return out, stderr.String(), nil
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("git %s took too long", args[0])
+		return nil, "", fmt.Errorf("git %s took too long", args[0])
 	case stderr.Len() > 0:
-		reason, _, _ := strings.Cut(stderr.String(), "\n")
-		return nil, fmt.Errorf("git %s: %s", args[0], reason)
+		return nil, "", fmt.Errorf("git %s: %s", args[0], reason(stderr.String()))
 	}
-	return nil, fmt.Errorf("git %s: %w", args[0], err)
+	return nil, "", fmt.Errorf("git %s: %w", args[0], err)
+}
+
+// reason picks the line that ended git from among its warnings and advice.
+func reason(stderr string) string {
+	lines := strings.Split(stderr, "\n")
+	fatal := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "fatal: ") })
+	return lines[max(fatal, 0)]
 }
 
 // redirectsGit matches the variables that would point git at another
 // repository than the one in dir, as they do inside a git hook.
 func redirectsGit(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_COMMON_DIR"
+	switch name, _, _ := strings.Cut(variable, "="); name {
+	case "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY":
+		return true
+	}
+	return false
 }
 
 // Branch returns the checked-out branch, or "" for a detached HEAD.
@@ -51,8 +68,8 @@ func (c Checkout) Branch(ctx context.Context) string {
 	case !onBranch:
 		return ""
 	case branch == ".invalid": // a reftable repository keeps HEAD elsewhere
-		out, _ := Run(ctx, c.Dir, "symbolic-ref", "--quiet", "--short", "HEAD")
-		return strings.TrimSpace(string(out))
+		out, _ := Run(ctx, c.Dir, "symbolic-ref", "--quiet", "HEAD")
+		return strings.TrimPrefix(strings.TrimSpace(string(out)), "refs/heads/")
 	}
 	return branch
 }
