@@ -38,7 +38,9 @@ func claudeEntries(rowType string, line gjson.Result) []Entry {
 			row.callEnded = value.Str
 		case "toolDenialKind":
 			row.denialKind = value.Str
-		case "isMeta", "isCompactSummary":
+		case "origin":
+			row.injected = row.injected || !fromPerson(value)
+		case "isMeta", "isCompactSummary", "isApiErrorMessage":
 			row.injected = row.injected || value.Bool()
 		case "isSidechain":
 			row.sidechain = value.Bool()
@@ -49,7 +51,7 @@ func claudeEntries(rowType string, line gjson.Result) []Entry {
 	switch {
 	case rowType == "user":
 		return row.userEntries()
-	case rowType == "assistant":
+	case rowType == "assistant" && !row.injected:
 		return row.assistantEntries()
 	case rowType == "attachment":
 		return row.attachmentEntries()
@@ -70,14 +72,21 @@ func (row claudeRow) userEntries() (entries []Entry) {
 	if entries != nil || row.injected || row.promptSource == "system" {
 		return entries
 	}
-	text := textOf(row.content)
-	if row.sidechain {
+	switch text := typedIn(row.content); {
+	case text == "":
+		return nil
+	case row.sidechain:
 		return []Entry{{Kind: Brief, Text: text}}
-	}
-	if text = TypedText(text); text != "" {
+	default:
 		return []Entry{{Kind: User, Text: text}}
 	}
-	return nil
+}
+
+// fromPerson is false for an origin such as a notification or another agent.
+// Headless prompts have none.
+func fromPerson(origin gjson.Result) bool {
+	kind := origin.Get("kind").Str
+	return kind == "" || kind == "human"
 }
 
 func (row claudeRow) resultEntries(part gjson.Result) []Entry {
@@ -100,10 +109,10 @@ func (row claudeRow) resultEntries(part gjson.Result) []Entry {
 	case row.callEnded == "stopped_during_run":
 		result.Outcome = Interrupted
 	case row.feedback != "":
-		result.Outcome, result.Text = Refused, row.feedback
+		result.Outcome, result.Text = Refused, TypedText(row.feedback)
 	case source == "user_reject" || row.denialKind == "user-rejected":
 		if result.Outcome = Refused; row.personsWords {
-			result.Text = text
+			result.Text = TypedText(text)
 		}
 	case row.decision.Get("decision").Str == "reject":
 		result.Outcome = Blocked
@@ -157,9 +166,14 @@ func (row claudeRow) attachmentEntries() []Entry {
 	switch row.attachment.Get("type").Str {
 	case "hook_additional_context":
 		return []Entry{{Kind: HookOutput, Text: textOf(row.attachment.Get("content"))}}
+	case "hook_success": // plain output; a JSON reply gets a row of the kind above
+		if text := row.attachment.Get("content").Str; text != "" {
+			return []Entry{{Kind: HookOutput, Text: text}}
+		}
 	case "queued_command":
-		text := TypedText(textOf(row.attachment.Get("prompt")))
-		if text != "" && !row.sidechain && row.attachment.Get("commandMode").Str == "prompt" {
+		text := typedIn(row.attachment.Get("prompt"))
+		typed := row.attachment.Get("commandMode").Str == "prompt" && fromPerson(row.attachment.Get("origin"))
+		if text != "" && typed && !row.sidechain {
 			return []Entry{{Kind: User, Text: text, MidTurn: true}}
 		}
 	}
@@ -168,16 +182,23 @@ func (row claudeRow) attachmentEntries() []Entry {
 
 // textOf joins the text of a string, or of a list of strings and text parts.
 func textOf(content gjson.Result) string {
+	return joinParts(content, func(text string) string { return text })
+}
+
+// typedIn judges each part alone: a client puts its own ahead of the user's.
+func typedIn(content gjson.Result) string { return joinParts(content, TypedText) }
+
+func joinParts(content gjson.Result, keep func(string) string) string {
 	if !content.IsArray() {
-		return content.Str
+		return keep(content.Str)
 	}
 	var parts []string
 	for _, part := range content.ForEach {
 		if part.IsObject() {
 			part = part.Get("text")
 		}
-		if part.Str != "" {
-			parts = append(parts, part.Str)
+		if text := keep(part.Str); text != "" {
+			parts = append(parts, text)
 		}
 	}
 	return strings.Join(parts, "\n")

@@ -29,8 +29,9 @@ func codexEntries(rowType string, payload gjson.Result) []Entry {
 			return codexPlan(payload.Get("arguments").Str)
 		}
 	case "custom_tool_call":
-		if _, script, ok := strings.Cut(payload.Get("input").Str, "tools.update_plan("); ok {
-			return codexPlan(script)
+		script := payload.Get("input").Str
+		if last := strings.LastIndex(script, "tools.update_plan("); last >= 0 {
+			return codexPlan(script[last:])
 		}
 	case "function_call_output", "custom_tool_call_output":
 		if strings.Contains(payload.Raw, "blocked by PreToolUse hook") {
@@ -45,7 +46,7 @@ func codexItem(item gjson.Result) []Entry {
 	result := Entry{Kind: Result, ID: call.ID}
 	switch item.Get("type").Str {
 	case "UserMessage":
-		if text := TypedText(textOf(item.Get("content"))); text != "" {
+		if text := typedIn(item.Get("content")); text != "" {
 			return []Entry{{Kind: User, Text: text}}
 		}
 		return nil
@@ -86,19 +87,29 @@ func shellLine(argv []gjson.Result) string {
 	return strings.Join(words, " ")
 }
 
-// planStep matches JSON and JavaScript alike: the default model calls its
+// planField matches JSON and JavaScript alike: the default model calls its
 // tools from a script, and the rollout has no other record of the plan.
-var planStep = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bstep"?\s*:\s*("(?:[^"\\]|\\.)*")\s*,\s*"?status"?\s*:\s*"(\w+)"`)
+var planField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\b(step|status)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')`)
 })
 
 func codexPlan(source string) []Entry {
 	plan := Entry{Kind: Plan}
-	for _, match := range planStep().FindAllStringSubmatch(source, -1) {
-		plan.Todos = append(plan.Todos, Todo{Text: gjson.Parse(match[1]).Str, Done: match[2] == "completed"})
+	fields := map[string]string{}
+	for _, match := range planField().FindAllStringSubmatch(source, -1) {
+		if fields[match[1]] = unquote(match[2]); len(fields) == 2 {
+			plan.Todos = append(plan.Todos, Todo{Text: fields["step"], Done: fields["status"] == "completed"})
+			clear(fields)
+		}
 	}
 	if plan.Todos == nil {
 		return nil
 	}
 	return []Entry{plan}
+}
+
+// unquote reads a JavaScript string in either kind of quotes.
+func unquote(literal string) string {
+	asJSON := strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `\'`, `'`, `"`, `\"`)
+	return gjson.Parse(`"` + asJSON.Replace(literal[1:len(literal)-1]) + `"`).Str
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -55,11 +56,12 @@ func (r *Reader) Read(ctx context.Context, path string, from Cursor) (Cursor, er
 		return from, err
 	}
 	defer f.Close()
-	if from.Path != path || from.Offset < 0 || from.Offset > info.Size() || tailHash(f, from.Offset) != from.Tail {
+	// One file can be reached by two paths, through a link or after a move.
+	if filepath.Base(from.Path) != filepath.Base(path) || from.Offset < 0 || from.Offset > info.Size() || tailHash(f, from.Offset) != from.Tail {
 		from = Cursor{}
 	}
 	if from.Offset == 0 {
-		r.replayBase(f, 0)
+		r.replayHistory(path)
 	}
 	r.skipped = 0
 	end, err := r.readLines(ctx, f, from.Offset, info.Size())
@@ -122,7 +124,8 @@ func (r *Reader) parse(line []byte) bool {
 	if len(line) == 0 || !r.wants(line) {
 		return true
 	}
-	if line[0] != '{' || line[len(line)-1] != '}' {
+	// gjson reads what it can of a torn line, and would invent entries.
+	if !isWhole(line) {
 		return false
 	}
 	var entries []Entry
@@ -137,7 +140,7 @@ func (r *Reader) parse(line []byte) bool {
 	}
 	at, _ := time.Parse(time.RFC3339, gjson.GetBytes(line, "timestamp").Str)
 	for _, entry := range entries {
-		// gjson reads what it can of a torn line. Words must come from a whole one.
+		// Words are kept for good, so they get the slow and full check.
 		if (entry.Kind == User || entry.Kind == Brief) && !json.Valid(line) {
 			return false
 		}
@@ -145,6 +148,46 @@ func (r *Reader) parse(line []byte) bool {
 		r.Visit(entry)
 	}
 	return true
+}
+
+// isWhole reports whether line is one object with all its strings and brackets
+// closed, as a torn row is not, even with the next one written onto its end.
+// It is several times faster than validating, and does not recurse.
+func isWhole(line []byte) bool {
+	depth := 0
+	for i := 0; i < len(line) && line[0] == '{'; i++ {
+		switch line[i] {
+		case '"':
+			i = endOfString(line, i)
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return i == len(line)-1
+			}
+		case '\\', 0:
+			return false
+		}
+	}
+	return false
+}
+
+// endOfString returns the index of the quote that closes the one at i, or len(line).
+func endOfString(line []byte, i int) int {
+	for {
+		next := bytes.IndexByte(line[i+1:], '"')
+		if next < 0 {
+			return len(line)
+		}
+		i += 1 + next
+		escaped := false
+		for j := i - 1; line[j] == '\\'; j-- {
+			escaped = !escaped
+		}
+		if !escaped {
+			return i
+		}
+	}
 }
 
 func (r *Reader) wants(line []byte) bool {

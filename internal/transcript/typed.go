@@ -15,10 +15,14 @@ var injectedTags = []string{
 	"imback-anchor", "imback-relay", "imback-cards", "imback-pins", "imback-rules",
 }
 
-// settingCommands take a setting as their argument, not a request.
-var settingCommands = map[string]bool{
-	"/compact": true, "/model": true, "/effort": true, "/resume": true, "/rename": true, "/export": true, "/config": true,
-	"/add-dir": true, "/mcp": true, "/plugin": true, "/permissions": true, "/theme": true, "/clear": true,
+// isSetting is true for the commands whose argument is a setting, not a request.
+func isSetting(command string) bool {
+	switch command {
+	case "/compact", "/model", "/effort", "/resume", "/rename", "/export", "/config",
+		"/add-dir", "/mcp", "/plugin", "/permissions", "/theme", "/clear":
+		return true
+	}
+	return false
 }
 
 // TypedText returns the part of a prompt that the user wrote, if any.
@@ -34,10 +38,13 @@ func TypedText(prompt string) string {
 	}
 	if strings.HasPrefix(prompt, "<command-") {
 		name, args := inside(prompt, "command-name"), inside(prompt, "command-args")
-		if settingCommands[name] || strings.HasPrefix(name, "/imback") {
+		if isSetting(name) || strings.HasPrefix(name, "/imback") {
 			return ""
 		}
 		return args
+	}
+	if isSetting(prompt) {
+		return ""
 	}
 	return prompt
 }
@@ -48,17 +55,21 @@ func inside(text, tag string) string {
 	return strings.TrimSpace(content)
 }
 
+// without drops each closed element. An opening tag that is only mentioned stays.
 func without(text, tag string) string {
 	var kept strings.Builder
-	for {
-		before, rest, _ := strings.Cut(text, "<"+tag)
-		_, after, closed := strings.Cut(rest, "</"+tag+">")
+	for closing := "</" + tag + ">"; ; {
+		before, after, closed := strings.Cut(text, closing)
 		if !closed && kept.Len() == 0 {
 			return text
 		} else if !closed {
 			return kept.String() + text
 		}
-		kept.WriteString(before)
+		if start := strings.LastIndex(before, "<"+tag); start >= 0 {
+			kept.WriteString(before[:start])
+		} else {
+			kept.WriteString(text[:len(before)+len(closing)])
+		}
 		text = after
 	}
 }
