@@ -25,36 +25,83 @@ func compile(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-const secretName = `(?:passw(?:or)?d|passphrase|[_.-]pwd|[_.-]pass|secret|token|(?:api|access|private|secret|signing|account|encryption)[ _-]?key|credentials?)`
+const secretName = `(?:passw(?:or)?d|passphrase|[_.-]pwd?|[_.-]pass|secret|token|(?:api|access|private|secret|signing|account|encryption|master)[ _-]?key|secret_key_base|credentials?)`
 
-var secretNameHints = []string{"pass", "pwd", "secret", "token", "key", "credential"}
+var secretNameHints = []string{"pass", "pw", "secret", "token", "key", "credential"}
+
+// start is where a token can begin, also after an escape in JSON or a URL.
+const start = `(?:\b|_|\\[nrt]|%[0-9A-F]{2})`
+
+// bare is a value that runs to the end of a shell word or a URL's parameter.
+const bare = `([^\s"'&;=` + "`" + `][^\s"'&;` + "`" + `]{5,})`
 
 var rules = []rule{
 	{
-		hints: []string{"sk-", "k_live_", "k_test_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "xapp-", "npm_", "pypi-", "hf_", "dop_v1_", "gsk_", "xai-", "ya29.", "gocspx-"},
-		pattern: compile(`\b((?:sk-|[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|pypi-|hf_|dop_v1_|gsk_|xai-|ya29\.|GOCSPX-)` +
-			`[A-Za-z0-9_-]{16,})`),
-		secret: func(token string) bool { return looksRandom(token[4:]) || longestRun(token) >= 20 },
+		hints:   []string{"k_live_", "k_test_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "xapp-", "dop_v1_", "gsk_", "gocspx-", "shpat_"},
+		pattern: compile(start + `((?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|dop_v1_|gsk_|GOCSPX-|shpat_)[\w-]{16,})`),
+		secret:  func(token string) bool { return hasDigit(token) || hasRandomRun(token) || mixesCase(token[4:]) },
 	},
-	{hints: []string{"akia", "asia", "aiza", "sg."}, pattern: compile(`\b(A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{30,}|SG\.[\w-]{16,}\.[\w-]{16,})`)},
-	{hints: []string{"eyj"}, pattern: compile(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
+	// These also begin ordinary names, such as npm_config_cache.
+	{hints: []string{"sk-", "npm_", "pypi-", "hf_", "xai-"}, pattern: compile(start + `((?:sk-|npm_|pypi-|hf_|xai-)[\w-]{16,})`), secret: hasRandomRun},
+	{
+		hints:   []string{"akia", "asia", "aiza", "sg.", "ya29.", "age-secret-key-"},
+		pattern: compile(start + `(A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{30,}|SG\.[\w-]{16,}\.[\w-]{16,}|ya29\.[\w.-]{16,}|AGE-SECRET-KEY-1\w{20,})`),
+	},
+	{hints: []string{"eyj"}, pattern: compile(start + `(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)},
 	{hints: []string{":aa"}, pattern: compile(`(\d{8,10}:AA[\w-]{30,})`)},
-	{hints: []string{"hooks.slack.com", "/api/webhooks/"}, pattern: compile(`(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{20,})`)},
-	{hints: []string{"://"}, pattern: compile(`://[^\s:/@]*:([^\s/]+)@`), secret: isLiteral},
+	{hints: []string{"hooks.slack.com", "/api/webhooks/"}, pattern: compile(`(?:hooks\.slack\.com/services|/api/webhooks)/([\w/-]{20,})`), secret: hasRandomRun},
+	{hints: []string{"://"}, pattern: compile(`://[^\s:/@]*:([^\s/?"]+)@`), secret: isLiteral},
+	{hints: []string{"sig=", "signature="}, pattern: compile(`(?i)[?&](?:sig|x-(?:amz|goog)-signature)=([\w%+/=-]{20,})`)},
 	{hints: []string{"curl "}, pattern: compile(`\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']+)`), secret: isLiteral},
-	{hints: []string{"bearer ", "basic "}, pattern: compile(`(?i)\b(?:bearer|authorization: *basic) +([\w.~+/=-]{12,})`), secret: looksRandom},
-	{hints: secretNameHints, pattern: compile(`(?i)` + secretName + `["']?\s*(?::=|=>|[:=])\s*["']([^"'\n]{6,})["']`), secret: isLiteral},
-	{hints: secretNameHints, pattern: compile(`(?i)` + secretName + `=([^\s"'&;` + "`" + `]{6,})`), secret: isLiteral},
+	{hints: []string{"mysql", "mariadb", "sshpass"}, pattern: compile(`\b(?:(?:mysql\w*|mariadb) (?:[^|;&]*? )?-p|sshpass -p ?)["']?([^\s"']{4,})`), secret: isLiteral},
+	{hints: []string{"bearer ", "basic "}, pattern: compile(`(?i)\b(?:bearer|authorization["']?: *["']?basic) +([\w.~+/=-]{12,})`), secret: isCredential},
+	{hints: []string{"cookie:"}, pattern: compile(`(?i)\bcookie: *([\w.-]+=[^"'\r\n]+)`), secret: hasRandomRun},
+	{hints: []string{"_key", "auth"}, pattern: compile(`(?:_KEY|_auth|"auth")["']? *[:=] *["']?([\w+/=-]{20,})`), secret: hasRandomRun},
+	{hints: secretNameHints, pattern: compile(`(?i)` + secretName + `\\?["']?\s*(?::=|=>|[:=])\s*\\?["']([^"'\n]{5,}[^"'\n\\])\\?["']`), secret: isQuotedSecret},
+	{hints: secretNameHints, pattern: compile(`(?:PASSW(?:OR)?D|PASSPHRASE|_PWD?|\bPASS|_PASS|SECRET|TOKEN|(?:API|ACCESS|PRIVATE|SECRET)_?KEY)=` + bare), secret: isValue},
+	{hints: secretNameHints, pattern: compile(`(?i)` + secretName + `=` + bare), secret: func(value string) bool { return isValue(value) && !namesSecret(value) }},
 	{hints: secretNameHints, pattern: compile(`(?i)` + secretName + `["']?(?: *[:=：] *| is | )["'` + "`" + `]?([!#-&(-_a-~]{6,})`), secret: looksRandom},
-	{hints: []string{"密码", "密碼", "密钥", "密鑰", "令牌", "口令"}, pattern: compile(`(?:密码|密碼|密钥|密鑰|令牌|口令) *(?:是|为|為|[:：=]) *([!-~]{6,})`), secret: isLiteral},
+	{
+		hints:   []string{"密码", "密碼", "密钥", "密鑰", "令牌", "口令"},
+		pattern: compile(`(?:密码|密碼|密钥|密鑰|令牌|口令) *(?:(?:是|为|為) *[:：]?|[:：=]) *[“「]?([!-~]{6,})`),
+		secret:  func(value string) bool { return isValue(value) && !isFileName(value) },
+	},
 }
 
-var privateKey = compile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z)`)
+const (
+	keyBegins = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`
+	keyEnds   = `-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`
+	keyBreak  = `(?:\s|\\[nr])+`
+)
+
+var (
+	wholeKey = compile(`(?s)` + keyBegins + `(.*?)` + keyEnds)
+	// cutKey has lost one end, and reaches only as far as the text looks like a key.
+	cutKey = compile(keyBegins + `(?:` + keyBreak + `(?:[\w-]+: .*|[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]+\z))+|` +
+		`(?:[A-Za-z0-9+/=]{16,}` + keyBreak + `)+(?:[A-Za-z0-9+/=]+` + keyBreak + `)?` + keyEnds)
+)
 
 // Text returns text with each secret replaced by Mark.
 func Text(text string) string {
+	// Taking one secret out can change what its neighbours look like.
+	for {
+		redacted := onePass(text)
+		if redacted == text {
+			return text
+		}
+		text = redacted
+	}
+}
+
+func onePass(text string) string {
 	if strings.Contains(text, "PRIVATE KEY") {
-		text = privateKey().ReplaceAllLiteralString(text, Mark)
+		text = wholeKey().ReplaceAllStringFunc(text, func(key string) string {
+			if longestRun(key) < 16 && !strings.Contains(key, "-----\n") {
+				return key // a sentence about the two markers
+			}
+			return Mark
+		})
+		text = cutKey().ReplaceAllLiteralString(text, Mark)
 	}
 	lower := strings.ToLower(text)
 	for _, r := range rules {
@@ -90,7 +137,7 @@ func (r rule) apply(text string) string {
 		if r.hinted(strings.ToLower(line)) {
 			for _, match := range r.pattern().FindAllStringSubmatchIndex(line, -1) {
 				value := strings.TrimRight(line[match[2]:match[3]], ".,;)")
-				if strings.Contains(value, Mark) || r.secret != nil && !r.secret(value) {
+				if value == "" || strings.Contains(value, Mark) || r.secret != nil && !r.secret(value) {
 					continue
 				}
 				out.WriteString(line[done:match[2]])
@@ -101,38 +148,4 @@ func (r rule) apply(text string) string {
 		out.WriteString(line[done:])
 	}
 	return out.String()
-}
-
-// isLiteral is false for references to a secret: $TOKEN, <password>, {{key}}, os.Getenv(…).
-func isLiteral(value string) bool {
-	if value == "" || strings.ContainsAny(value[:1], "<{%*") || strings.Contains(value, "(") && !hasDigit(value) {
-		return false
-	}
-	isVariable := value[0] == '$' && len(value) > 1 && !hasDigit(value[1:2])
-	return !isVariable && !strings.Contains(value, ".env.")
-}
-
-// looksRandom is false for the words, names, paths and figures that follow
-// "token" or "password" in ordinary prose.
-func looksRandom(value string) bool {
-	if !isLiteral(value) || strings.Contains(value, "://") || strings.ContainsAny(value[:1], "/.~") {
-		return false
-	}
-	hasLetter := strings.ToLower(value) != strings.ToUpper(value)
-	return hasLetter && hasDigit(value) && longestRun(value) >= 3 && (len(value) >= 7 || value != strings.ToUpper(value)) ||
-		longestRun(value) >= 32
-}
-
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
-
-// longestRun is the length of the longest stretch of letters and digits.
-func longestRun(s string) (longest int) {
-	run := 0
-	for _, c := range []byte(s) {
-		if run++; (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z') {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	return longest
 }
