@@ -14,15 +14,21 @@ func reads(words []string) bool {
 	args := words[1:]
 	switch name {
 	case "basename", "cat", "cd", "cmp", "cut", "df", "diff", "dirname", "du", "echo", "egrep", "false", "fgrep", "grep",
-		"head", "id", "jq", "ls", "nl", "printf", "pwd", "readlink", "realpath", "stat", "tac", "tail", "test", "[",
+		"head", "id", "jq", "ls", "nl", "pwd", "readlink", "realpath", "stat", "tac", "tail",
 		"tr", "true", "type", "uname", "wc", "which", "whoami":
 		return true
+	case "printf": // -v sets a variable
+		return lacks(args[:min(len(args), 1)], "-v")
+	case "test", "[": // -v runs what it finds in a subscript
+		return !slices.Contains(args, "-v")
 	case "find":
 		return lacks(args, "-delete", "-exec", "-ok", "-fprint", "-fls")
 	case "rg":
 		return lacks(args, "--pre", "--hostname-bin")
-	case "sort", "tree":
+	case "sort":
 		return lacks(args, "--o", "--co") && lacksShort(args, "o")
+	case "tree": // -R writes a page into each folder
+		return lacks(args, "--o") && lacksShort(args, "oR")
 	case "sed":
 		return len(args) >= 2 && args[0] == "-n" && strings.Trim(args[1], "0123456789,$;p") == "" && lacks(args[2:], "-")
 	case "git":
@@ -34,6 +40,9 @@ func reads(words []string) bool {
 func gitReads(args []string) bool {
 	for len(args) > 1 && (args[0] == "--no-pager" || args[0] == "-C") {
 		if args[0] == "-C" {
+			if strings.ContainsAny(args[1], unknown+"{*?[") {
+				return false // it may become several words, and the second the subcommand
+			}
 			args = args[1:]
 		}
 		args = args[1:]
@@ -57,14 +66,14 @@ func gitReads(args []string) bool {
 // lacks reports whether no argument begins with one of the prefixes, or could.
 func lacks(args []string, prefixes ...string) bool {
 	return !slices.ContainsFunc(args, func(arg string) bool {
-		return strings.Contains(arg, unknown) || strings.HasPrefix(arg, "{") ||
+		return strings.Contains(arg, unknown) ||
 			slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(arg, prefix) })
 	})
 }
 
-// lacksShort looks for a one-letter flag, also inside a group such as -ro.
-func lacksShort(args []string, letter string) bool {
+// lacksShort looks for one-letter flags, also inside a group such as -ro.
+func lacksShort(args []string, letters string) bool {
 	return !slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, letter)
+		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.ContainsAny(arg, letters)
 	})
 }

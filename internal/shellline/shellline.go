@@ -35,55 +35,99 @@ func Parse(line string) Line {
 	}
 	var parsed Line
 	syntax.Walk(file, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.Redirect:
-			parsed.opaque = parsed.opaque || !joinsStreams(node)
-		case *syntax.FuncDecl, *syntax.DeclClause, *syntax.CoprocClause:
-			parsed.opaque = true
-		case *syntax.CallExpr:
-			// A variable such as GIT_EXTERNAL_DIFF makes a reader run anything.
-			parsed.opaque = parsed.opaque || len(node.Assigns) > 0
-			if len(node.Args) > 0 {
-				parsed.commands = append(parsed.commands, literals(node.Args))
-			}
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+			parsed.commands = append(parsed.commands, literals(call.Args))
 		}
+		parsed.opaque = parsed.opaque || !inert(node)
 		return true
 	})
 	return parsed
 }
 
+// inert reports whether a piece of syntax does no more than run the commands
+// in it. Nothing that can set a variable is: PATH or GIT_EXTERNAL_DIFF makes a
+// reader run anything, and arithmetic runs what it finds in a subscript.
+func inert(node syntax.Node) bool {
+	switch node := node.(type) {
+	case nil, *syntax.File, *syntax.Stmt, *syntax.CallExpr, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block,
+		*syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem, *syntax.TimeClause,
+		*syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.CmdSubst, *syntax.ProcSubst,
+		*syntax.TestClause, *syntax.ParenTest:
+		return true
+	case *syntax.Redirect:
+		return joinsStreams(node)
+	case *syntax.WordIter:
+		// Programs heed upper-case variables, and zsh ties path to PATH.
+		return node.Name.Value == strings.ToLower(node.Name.Value) && !strings.HasSuffix(node.Name.Value, "path")
+	case *syntax.ParamExp:
+		return !node.Excl && node.Index == nil && node.Slice == nil &&
+			(node.Exp == nil || node.Exp.Op != syntax.AssignUnset && node.Exp.Op != syntax.AssignUnsetOrNull && node.Exp.Op != syntax.OtherParamOps)
+	case *syntax.UnaryTest:
+		return node.Op != syntax.TsVarSet
+	case *syntax.BinaryTest:
+		return !strings.HasPrefix(node.Op.String(), "-") // -eq and its kin do arithmetic
+	}
+	return false
+}
+
 // joinsStreams passes 2>&1 and 2>/dev/null, which touch no file.
 func joinsStreams(redirect *syntax.Redirect) bool {
-	target := literal(redirect.Word.Parts)
+	if redirect.N != nil && strings.HasPrefix(redirect.N.Value, "{") {
+		return false // {name}> sets a variable
+	}
+	target := literal(redirect.Word.Parts, false)
 	return target == "/dev/null" || redirect.Op == syntax.DplOut && (target == "1" || target == "2")
 }
 
 func literals(words []*syntax.Word) []string {
 	values := make([]string, len(words))
 	for i, word := range words {
-		values[i] = literal(word.Parts)
+		if values[i] = literal(word.Parts, false); i > 0 && mayBecomeFlag(word, values[i]) {
+			values[i] += unknown
+		}
 	}
 	return values
 }
 
-func literal(parts []syntax.WordPart) string {
+// mayBecomeFlag reports whether braces or a glob could turn a word into a flag
+// that it does not spell, as in -{delete,print}.
+func mayBecomeFlag(word *syntax.Word, value string) bool {
+	return value != "" && strings.ContainsAny(value[:1], "-*?[{") && slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+		bare, ok := part.(*syntax.Lit)
+		return ok && strings.ContainsAny(bare.Value, "*?[{")
+	})
+}
+
+func literal(parts []syntax.WordPart, quoted bool) string {
 	var value strings.Builder
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			value.WriteString(strings.ReplaceAll(part.Value, `\`, ""))
+			value.WriteString(unescape(part.Value, quoted))
 		case *syntax.SglQuoted:
 			if part.Dollar {
 				value.WriteString(unknown)
 			}
 			value.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			value.WriteString(literal(part.Parts))
+			value.WriteString(literal(part.Parts, true))
 		default:
 			value.WriteString(unknown)
 		}
 	}
 	return value.String()
+}
+
+// unescape drops the backslashes that the shell would: in double quotes, few.
+func unescape(text string, quoted bool) string {
+	var out strings.Builder
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.ContainsAny(text[i+1:i+2], "$`\"\\")) {
+			i++
+		}
+		out.WriteByte(text[i])
+	}
+	return out.String()
 }
 
 // OnlyReads reports whether every command in the line is imback or a known
@@ -104,4 +148,6 @@ func (l Line) Imback(subcommand ...string) (calls [][]string) {
 	return calls
 }
 
-func isImback(words []string) bool { return path.Base(words[0]) == "imback" }
+func isImback(words []string) bool {
+	return strings.TrimSuffix(path.Base(words[0]), ".exe") == "imback"
+}
