@@ -83,6 +83,7 @@ func Items(texts ...string) (items []Item) {
 }
 
 // Render lays out blocks, in order, within budget bytes as JSON encodes them.
+// The budget must have room for their tags and leads, and a mark per section.
 func Render(budget int, blocks ...Block) string {
 	var slots []*slot
 	room := budget
@@ -96,13 +97,15 @@ func Render(budget int, blocks ...Block) string {
 	}
 	queue := slices.Clone(slots)
 	slices.SortStableFunc(queue, func(a, b *slot) int { return cmp.Compare(a.Priority, b.Priority) })
-	held := 0
+	held, marks := 0, 0
 	for _, s := range queue {
-		held += s.reserve()
+		held, marks = held+s.reserve(), marks+s.least()
 	}
 	for _, s := range queue {
-		held -= s.reserve()
-		room -= s.fill(min(room, max(room-held, s.reserve())))
+		held, marks = held-s.reserve(), marks-s.least()
+		// Floors give way to the marks of later sections, so that none goes unannounced.
+		share := min(max(room-held, s.reserve()), max(room-marks, s.least()))
+		room -= s.fill(min(room, share))
 	}
 	var out strings.Builder
 	for i, b := range blocks {
@@ -138,7 +141,9 @@ type slot struct {
 	more  string
 	lines []string
 	size  int
-	text  string
+	// spareSize is the part of size that counts against SpareCap.
+	spareSize int
+	text      string
 }
 
 func newSlot(block int, section Section, more string, limited bool) *slot {
@@ -156,17 +161,22 @@ func newSlot(block int, section Section, more string, limited bool) *slot {
 	for _, item := range s.Items {
 		line := "- " + Escape(item.Text) + "\n"
 		s.lines = append(s.lines, line)
-		s.size += cost(line)
+		if s.size += cost(line); item.Rank >= Spare {
+			s.spareSize += cost(line)
+		}
 	}
 	return s
 }
 
-// reserve is the least that the section needs; for the rest, that is its cut mark.
+// least is what the section takes to say that all of it was cut.
+func (s *slot) least() int { return min(s.size, cost(s.Heading+s.mark(len(s.lines)))) }
+
+// reserve is what is held back for the section while others are filled.
 func (s *slot) reserve() int {
 	if s.Priority == Rest {
-		return min(s.size, cost(s.Heading+s.mark(len(s.lines))))
+		return s.least()
 	}
-	return min(s.size, floor)
+	return max(s.least(), min(s.size, floor))
 }
 
 func (s *slot) mark(cut int) string {
@@ -175,14 +185,18 @@ func (s *slot) mark(cut int) string {
 
 // fill chooses the lines that fit in room and returns what they take.
 func (s *slot) fill(room int) int {
-	room = min(room, s.Cap)
-	if s.size > min(room, s.SpareCap) {
+	room = min(room, max(s.Cap, s.least()))
+	spare := s.SpareCap
+	if s.size <= s.least() {
+		spare = Unlimited // the mark would be longer than what it replaces
+	}
+	if s.size > room || s.spareSize > spare {
 		room -= cost(s.mark(len(s.lines)))
 	}
 	if room -= cost(s.Heading); room < 0 {
 		return 0
 	}
-	kept, cut, spare := make([]string, len(s.lines)), 0, s.SpareCap
+	kept, cut := make([]string, len(s.lines)), 0
 	for _, i := range s.order() {
 		line, isSpare := s.lines[i], s.Items[i].Rank >= Spare
 		if cost(line) > room || isSpare && cost(line) > spare {
@@ -234,7 +248,16 @@ func clip(line string, room int) string {
 	}
 }
 
-// cost is the length of escaped text inside a JSON string.
+// cost is the length of text inside a JSON string.
 func cost(text string) int {
-	return len(text) + strings.Count(text, "\n") + strings.Count(text, "\t") + strings.Count(text, `"`) + strings.Count(text, `\`)
+	size := len(text) + 3*(strings.Count(text, "\u2028")+strings.Count(text, "\u2029"))
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '"' || c == '\\' || c == '\n' || c == '\t' || c == '\r':
+			size++
+		case c < ' ':
+			size += len(`\u0000`) - 1
+		}
+	}
+	return size
 }
