@@ -21,6 +21,7 @@ const (
 	// A log is set aside at maxLog bytes, replacing the one set aside before.
 	maxLog     = 256 << 10
 	maxMessage = 1000
+	maxDir     = 4096
 )
 
 // Fault is one line of the log.
@@ -57,8 +58,8 @@ func (l Log) Add(during string, err error) {
 	if err == nil {
 		return
 	}
-	message := textfile.Clip(redact.Text(textfile.Head(err.Error(), 4*maxMessage)), maxMessage)
-	line, _ := json.Marshal(Fault{Time: time.Now(), During: during, Message: message, Dir: l.Dir})
+	// Any of these may come from a payload, and one huge line would make the log unreadable.
+	line, _ := json.Marshal(Fault{Time: time.Now(), During: excerpt(during), Message: excerpt(err.Error()), Dir: textfile.Head(l.Dir, maxDir)})
 	for _, path := range l.paths() {
 		if info, err := os.Lstat(path); err == nil && info.Size() > maxLog {
 			_ = os.Rename(path, path+".old")
@@ -68,6 +69,10 @@ func (l Log) Add(during string, err error) {
 			return
 		}
 	}
+}
+
+func excerpt(text string) string {
+	return textfile.Clip(redact.Text(textfile.Head(text, 4*maxMessage)), maxMessage)
 }
 
 // Since returns the faults of a project from t on, oldest first.

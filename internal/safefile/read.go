@@ -41,8 +41,12 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %d bytes is over the limit of %d", path, info.Size(), limit)
 	}
 	buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = buf.ReadFrom(io.LimitReader(f, limit))
-	return buf.Bytes(), err
+	if size, err := buf.ReadFrom(io.LimitReader(f, limit+1)); err != nil {
+		return nil, err
+	} else if size > limit {
+		return nil, fmt.Errorf("%s: grew past the limit of %d bytes while it was read", path, limit)
+	}
+	return buf.Bytes(), nil
 }
 
 // ReadJSON decodes the record at path. A missing file is fs.ErrNotExist.
@@ -66,6 +70,9 @@ func WriteJSON[T any](path string, record T) error {
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(record); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
+	}
+	if buf.Len() > maxRecord { // it could never be read back
+		return fmt.Errorf("write %s: %d bytes is over the limit of %d", path, buf.Len(), maxRecord)
 	}
 	return Write(path, buf.Bytes(), 0o600)
 }

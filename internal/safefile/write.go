@@ -28,6 +28,9 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 func Rewrite(path string, data []byte) error {
 	perm := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() { // such as a link to /dev/null
+			return fmt.Errorf("write %s: not a regular file", path)
+		}
 		perm = info.Mode().Perm()
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
@@ -85,7 +88,7 @@ func Append(path string, data []byte) error {
 
 // openPrivate tries the file before its folder, which nearly always exists.
 func openPrivate(path string, flag int) (*os.File, error) {
-	flag |= os.O_CREATE | noFollow
+	flag |= os.O_CREATE | noFollow | noBlock
 	f, err := os.OpenFile(path, flag, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
@@ -106,6 +109,9 @@ func Unwritable(err error) bool {
 func cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
 	}
 	return err
 }

@@ -26,12 +26,12 @@ func Head(text string, limit int) string {
 	for limit > 0 && !utf8.RuneStart(text[limit]) {
 		limit--
 	}
-	return text[:limit]
+	return text[:max(limit, 0)]
 }
 
 // Tail returns the whole characters in the last limit bytes of text.
 func Tail(text string, limit int) string {
-	start := max(len(text)-limit, 0)
+	start := max(len(text)-max(limit, 0), 0)
 	for start < len(text) && !utf8.RuneStart(text[start]) {
 		start++
 	}

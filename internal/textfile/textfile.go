@@ -49,31 +49,33 @@ func Decode(data []byte) (string, Encoding, error) {
 	return text, encoding, nil
 }
 
-// sniffUTF16 goes by the byte order mark or, without one, by the zero byte in
-// an ASCII character: UTF-8 text has none.
+// sniffUTF16 goes by the byte order mark or, without one, by which way round
+// the spaces and line ends are. UTF-8 text has no zero byte.
 func sniffUTF16(data []byte) byteOrder {
-	switch zero := bytes.IndexByte(data[:min(len(data), 1024)], 0); {
+	switch {
 	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}):
 		return binary.LittleEndian
 	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
 		return binary.BigEndian
-	case zero < 0 || !hasWideSpace(data):
+	case bytes.Count(data, []byte{0}) < 2: // one may be a stray
 		return nil
-	case zero%2 == 1:
-		return binary.LittleEndian
-	default:
-		return binary.BigEndian
 	}
-}
-
-// hasWideSpace tells UTF-16 from UTF-8 with a stray zero byte in it.
-func hasWideSpace(data []byte) bool {
-	for _, wide := range []string{"\n\x00", "\x00\n", " \x00", "\x00 "} {
-		if bytes.Contains(data, []byte(wide)) {
-			return bytes.Count(data, []byte{0}) > 1
+	little, big := 0, 0
+	for i := 0; i+1 < len(data); i += 2 {
+		switch binary.LittleEndian.Uint16(data[i:]) {
+		case ' ', '\n':
+			little++
+		case ' ' << 8, '\n' << 8:
+			big++
 		}
 	}
-	return false
+	switch {
+	case little > big:
+		return binary.LittleEndian
+	case big > little:
+		return binary.BigEndian
+	}
+	return nil
 }
 
 // Encode returns text as a file in this encoding would hold it.

@@ -35,6 +35,9 @@ func (g Grant) String() string { return string(g.Kind) + " " + g.Subject }
 // Allow records the user's consent to grant in one project. A changed command
 // or path is another grant.
 func (d Dir) Allow(project string, grant Grant) error {
+	if !d.isKnown() {
+		return errNoHome
+	}
 	return safefile.Write(d.grantFile(project, grant), fmt.Appendf(nil, "%s\n%s\n", project, grant), 0o600)
 }
 
@@ -44,8 +47,14 @@ func (d Dir) Permits(project string, grant Grant, seal string) bool {
 		return true
 	}
 	_, err := os.Stat(d.grantFile(project, grant))
-	return err == nil
+	return err == nil && d.isKnown()
 }
+
+var errNoHome = errors.New("the home folder is unknown; set HOME")
+
+// isKnown is false without a home. The folder would then be looked for in the
+// project, where a clone could have put it.
+func (d Dir) isKnown() bool { return filepath.IsAbs(string(d)) }
 
 func (d Dir) grantFile(project string, grant Grant) string {
 	sum := sha256.Sum256([]byte(project + "\x00" + grant.String()))
@@ -83,7 +92,19 @@ func (d Dir) EnsureKey() error {
 
 func (d Dir) keyFile() string { return d.Path("seal.key") }
 
-func (d Dir) readKey() ([]byte, error) { return safefile.Read(d.keyFile(), 1024) }
+const minKey = 16
+
+// readKey takes an emptied key for none, since anyone could sign with it.
+func (d Dir) readKey() ([]byte, error) {
+	if !d.isKnown() {
+		return nil, errNoHome
+	}
+	key, err := safefile.Read(d.keyFile(), 1024)
+	if err == nil && len(key) < minKey {
+		return nil, fs.ErrNotExist
+	}
+	return key, err
+}
 
 func (d Dir) createKey() ([]byte, error) {
 	unlock, err := safefile.Lock(filepath.Join(string(d), "seal.lock"), 5*time.Second)
