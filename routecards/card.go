@@ -3,6 +3,9 @@ package routecards
 import (
 	"math"
 
+	"github.com/imback/imback/internal/notedrift"
+	"github.com/imback/imback/routecards/internal/indexfile"
+	"github.com/imback/imback/routecards/internal/shelf"
 	"github.com/imback/imback/vault"
 )
 
@@ -17,6 +20,34 @@ type Card struct {
 	Path     string  `json:"path"`
 	Score    float64 `json:"score"`
 	Personal bool    `json:"personal,omitempty"`
+	// Changed says that the files in the note's paths have changed since it was
+	// verified, and Unchecked that this could not be told in a hook's time.
+	Changed   bool `json:"changed,omitempty"`
+	Unchecked bool `json:"unchecked,omitempty"`
+}
+
+func newCard(from *shelf.Shelf, entry *indexfile.Entry, score float64) Card {
+	return Card{
+		ID:          entry.File.ID(),
+		Title:       entry.Title,
+		Description: entry.Description,
+		Source:      entry.Source,
+		Path:        from.Vault.Path(entry.File),
+		Score:       rounded(score),
+		Personal:    from.Personal(),
+	}
+}
+
+// checkedCard is the card of a note that will be shown. A personal note was
+// verified against no project in particular, so it is not checked.
+func checkedCard(from *shelf.Shelf, entry *indexfile.Entry, score float64, budget *notedrift.Budget) Card {
+	card := newCard(from, entry, score)
+	if !from.Personal() {
+		claim := notedrift.Claim{Paths: entry.Paths, Date: entry.Verified, Sum: entry.VerifiedSum}
+		state := notedrift.Glance(from.Vault.Worktree, claim, budget)
+		card.Changed, card.Unchecked = state == notedrift.Changed, state == notedrift.Unknown
+	}
+	return card
 }
 
 // rounded drops the digits that the index does not keep.

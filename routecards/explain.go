@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/imback/imback/routecards/internal/indexfile"
+	"github.com/imback/imback/vault"
 )
 
 // maxExplained is the number of candidates that an Explanation lists.
@@ -18,6 +21,8 @@ type Explanation struct {
 	// Passed says whether the gate let any card through, and Reason why.
 	Passed bool   `json:"passed"`
 	Reason string `json:"reason"`
+	// Bar is the evidence that opens the gate.
+	Bar float64 `json:"bar"`
 	// Cards are what Search returns.
 	Cards []Card `json:"cards"`
 }
@@ -36,6 +41,8 @@ type Candidate struct {
 	Card
 	// Matches are those in the passage of the prompt that fits the note best.
 	Matches []Match `json:"matches"`
+	// Evidence is the part of the score that the gate counts.
+	Evidence float64 `json:"evidence"`
 	// Shown says whether the note got a card, and Reason why.
 	Shown  bool   `json:"shown"`
 	Reason string `json:"reason"`
@@ -47,26 +54,63 @@ type Match struct {
 	Score float64 `json:"score"`
 }
 
-// Explain is Search with its working shown.
-func (x *Index) Explain(prompt string) (Explanation, error) {
+// Explain is Search with its working shown. The notes in also are among the
+// candidates however low they rank, if the index has them.
+func (x *Index) Explain(prompt string, also ...vault.NoteID) (Explanation, error) {
 	s, err := x.search(prompt)
 	cards := s.cards()
-	e := Explanation{Terms: []Term{}, Candidates: []Candidate{}, Passed: len(cards) > 0, Reason: s.gateReason(), Cards: append([]Card{}, cards...)}
+	e := Explanation{Terms: []Term{}, Candidates: []Candidate{}, Passed: len(cards) > 0, Reason: s.gateReason(), Bar: rounded(s.bar), Cards: append([]Card{}, cards...)}
 	for _, term := range s.terms {
 		e.Terms = append(e.Terms, Term{Text: term.text, Notes: term.notes, Weight: rounded(termWeight(term.text, term.notes, s.notes))})
 	}
 	listed := slices.Concat(s.candidates[:min(len(s.candidates), maxExplained)], s.gone[:min(len(s.gone), maxCards)])
+	for _, id := range also {
+		named, readErr := s.named(id)
+		if readErr != nil {
+			return e, errors.Join(err, readErr)
+		}
+		for _, c := range named {
+			if !slices.ContainsFunc(listed, c.is) {
+				listed = append(listed, c)
+			}
+		}
+	}
 	slices.SortFunc(listed, byRank)
 	for _, c := range listed {
 		if readErr := s.readEntry(&c); readErr != nil {
 			return e, errors.Join(err, readErr)
 		}
-		if !c.verdict.shown() && !s.sources[c.source].holds(c.entry.File) {
+		if !c.verdict.shown() && !s.sources[c.source].Holds(c.entry.File) {
 			c.verdict = deleted
 		}
-		e.Candidates = append(e.Candidates, Candidate{Card: s.card(c), Matches: s.matches(c), Shown: c.verdict.shown(), Reason: s.reason(c)})
+		e.Candidates = append(e.Candidates, Candidate{
+			Card:    newCard(s.sources[c.source].Shelf, c.entry, c.score),
+			Matches: s.matches(c), Evidence: rounded(c.evidence), Shown: c.verdict.shown(), Reason: s.reason(c),
+		})
 	}
 	return e, err
+}
+
+// named scores the notes that have an id, as candidates that got no card.
+func (s *search) named(id vault.NoteID) (found []candidate, err error) {
+	for i, src := range s.sources {
+		err := s.read(src.Shelf, func() error {
+			postings, err := src.File.Lookup(indexfile.IDKey(id))
+			for j := range postings.Len() {
+				number, _ := postings.At(j)
+				found = append(found, candidate{source: i, number: number, verdict: outranked})
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, s.scorePassages(found)
+}
+
+func (c candidate) is(other candidate) bool {
+	return c.source == other.source && c.number == other.number
 }
 
 func (s *search) matches(c candidate) (matches []Match) {
@@ -105,6 +149,9 @@ func (s *search) againstBar(evidence float64) string {
 }
 
 func (s *search) reason(c candidate) string {
+	if len(c.passage) == 0 && c.verdict != deleted {
+		return "it shares no term with the prompt"
+	}
 	switch c.verdict {
 	case deleted:
 		return "its file has been deleted"

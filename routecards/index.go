@@ -1,7 +1,7 @@
-// Package routecards finds the few notes that bear on a prompt, or none. It
-// reads the indexes that package build writes and trusts nothing in them: a
-// damaged one gives an error and hides no other vault's notes, and a note that
-// was deleted is never shown.
+// Package routecards finds the few notes that bear on a prompt or an action,
+// or none. It reads the indexes that package build writes and trusts nothing in
+// them: a damaged one gives an error and hides no other vault's notes, and a
+// note that was deleted is never shown.
 package routecards
 
 import (
@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/imback/imback/routecards/internal/indexfile"
+	"github.com/imback/imback/routecards/internal/shelf"
 	"github.com/imback/imback/vault"
 )
 
@@ -25,15 +26,15 @@ var (
 //
 // Where a method returns an error, it names the vaults that were left out; the
 // result beside it is good for the others.
-type Index struct {
-	shelves []*shelf
-}
+type Index shelf.Row
+
+func (x *Index) shelves() []*shelf.Shelf { return (*shelf.Row)(x).Shelves() }
 
 // Open opens the index of each vault, the project's before the personal one.
 // The Index is never nil: beside an error, it holds the vaults that did open.
 // A vault that is nil or does not exist yet is empty, and no error.
 func Open(vaults ...*vault.Vault) (*Index, error) {
-	index := &Index{}
+	row := &shelf.Row{}
 	var errs error
 	for _, v := range vaults {
 		if v == nil {
@@ -41,20 +42,13 @@ func Open(vaults ...*vault.Vault) (*Index, error) {
 		}
 		file, err := indexfile.Open(indexfile.Path(v))
 		if err == nil {
-			index.shelves = append(index.shelves, &shelf{vault: v, file: file})
+			row.Add(&shelf.Shelf{Vault: v, File: file})
 		} else if _, statErr := os.Stat(v.Dir); !errors.Is(statErr, fs.ErrNotExist) {
 			errs = errors.Join(errs, err)
 		}
 	}
-	return index, errs
+	return (*Index)(row), errs
 }
 
 // Close releases the index. Cards and pins stay valid.
-func (x *Index) Close() error {
-	var errs error
-	for _, s := range x.shelves {
-		errs = errors.Join(errs, s.file.Close())
-	}
-	x.shelves = nil
-	return errs
-}
+func (x *Index) Close() error { return (*shelf.Row)(x).Close() }

@@ -21,19 +21,19 @@ type Pin struct {
 // Pins returns the hot layer: the first 48 pinned notes, by vault and then by
 // path. leftOut counts those that found no room.
 func (x *Index) Pins() (pins []Pin, leftOut int, err error) {
-	for _, s := range x.shelves {
-		err = errors.Join(err, s.file.Guard(func() error {
-			for i := range s.file.Pins() {
+	for _, s := range x.shelves() {
+		err = errors.Join(err, s.File.Guard(func() error {
+			for i := range s.File.Pins() {
 				if len(pins) == indexfile.MaxPins {
-					leftOut += s.file.Pins() - i
+					leftOut += s.File.Pins() - i
 					break
 				}
-				entry, err := s.file.Pin(i)
+				entry, err := s.File.Pin(i)
 				if err != nil {
 					return err
 				}
-				if s.holds(entry.File) {
-					pins = append(pins, Pin{ID: entry.File.ID(), Text: entry.Pin, Path: s.vault.Path(entry.File), Personal: s.personal()})
+				if s.Holds(entry.File) {
+					pins = append(pins, Pin{ID: entry.File.ID(), Text: entry.Pin, Path: s.Vault.Path(entry.File), Personal: s.Personal()})
 				}
 			}
 			return nil

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/imback/imback/internal/notedrift"
 	"github.com/imback/imback/routecards/internal/indexfile"
+	"github.com/imback/imback/routecards/internal/shelf"
 )
 
 const (
@@ -32,13 +34,13 @@ type search struct {
 
 	sources []source
 	// failed is the shelf that gave the error, if run returned one.
-	failed *shelf
+	failed *shelf.Shelf
 	counts []int32
 }
 
 // source is a shelf's part in a search.
 type source struct {
-	*shelf
+	*shelf.Shelf
 	// postings has a list for each term of the query.
 	postings []indexfile.Postings
 	// totals has each entry's score on the whole prompt, until it becomes a candidate.
@@ -58,18 +60,18 @@ type candidate struct {
 // has no part in the others' scores.
 func (x *Index) search(prompt string) (s *search, errs error) {
 	q := parseQuery(prompt)
-	for shelves := x.shelves; ; {
+	for shelves := x.shelves(); ; {
 		s = &search{query: q}
 		err := s.run(shelves)
 		if err == nil {
 			return s, errs
 		}
 		errs = errors.Join(errs, err)
-		shelves = slices.DeleteFunc(slices.Clone(shelves), func(other *shelf) bool { return other == s.failed })
+		shelves = slices.DeleteFunc(slices.Clone(shelves), func(other *shelf.Shelf) bool { return other == s.failed })
 	}
 }
 
-func (s *search) run(shelves []*shelf) error {
+func (s *search) run(shelves []*shelf.Shelf) error {
 	if err := s.lookUp(shelves); err != nil {
 		return err
 	}
@@ -105,8 +107,8 @@ func byRank(a, b candidate) int {
 }
 
 // read runs do, which touches the shelf's mapped file.
-func (s *search) read(from *shelf, do func() error) error {
-	err := from.file.Guard(do)
+func (s *search) read(from *shelf.Shelf, do func() error) error {
+	err := from.File.Guard(do)
 	if err != nil {
 		s.failed = from
 	}
@@ -114,20 +116,20 @@ func (s *search) read(from *shelf, do func() error) error {
 }
 
 // lookUp finds each term's postings, and weighs it by all the shelves together.
-func (s *search) lookUp(shelves []*shelf) error {
-	for _, shelf := range shelves {
+func (s *search) lookUp(shelves []*shelf.Shelf) error {
+	for _, from := range shelves {
 		postings := make([]indexfile.Postings, len(s.terms))
-		err := s.read(shelf, func() (err error) {
+		err := s.read(from, func() (err error) {
 			for i := 0; i < len(postings) && err == nil; i++ {
-				postings[i], err = shelf.file.Lookup(s.terms[i].key)
+				postings[i], err = from.File.Lookup(s.terms[i].key)
 			}
 			return err
 		})
 		if err != nil {
 			return err
 		}
-		s.sources = append(s.sources, source{shelf: shelf, postings: postings})
-		s.notes += shelf.file.Notes()
+		s.sources = append(s.sources, source{Shelf: from, postings: postings})
+		s.notes += from.File.Notes()
 	}
 	for i := range s.terms {
 		term := &s.terms[i]
@@ -148,8 +150,8 @@ func (s *search) sumTotals() error {
 		if !slices.ContainsFunc(src.postings, func(p indexfile.Postings) bool { return p.Len() > 0 }) {
 			continue
 		}
-		src.totals = make([]float32, src.file.Entries())
-		err := s.read(src.shelf, func() error {
+		src.totals = make([]float32, src.File.Entries())
+		err := s.read(src.Shelf, func() error {
 			for term, postings := range src.postings {
 				postings.AddTo(src.totals, s.terms[term].weight)
 			}
@@ -192,7 +194,7 @@ func (s *search) scorePassages(batch []candidate) error {
 	for i := range batch {
 		c := &batch[i]
 		src := &s.sources[c.source]
-		err := s.read(src.shelf, func() error {
+		err := s.read(src.Shelf, func() error {
 			for term, postings := range src.postings {
 				scores[term] = s.terms[term].weight * postings.Find(c.number).Float()
 			}
@@ -220,7 +222,7 @@ func (s *search) dropDeleted() error {
 		if err := s.readEntry(c); err != nil {
 			return err
 		}
-		if s.sources[c.source].holds(c.entry.File) {
+		if s.sources[c.source].Holds(c.entry.File) {
 			i++
 			continue
 		}
@@ -232,32 +234,20 @@ func (s *search) dropDeleted() error {
 }
 
 func (s *search) readEntry(c *candidate) error {
-	from := s.sources[c.source].shelf
+	from := s.sources[c.source].Shelf
 	return s.read(from, func() error {
-		entry, err := from.file.Entry(c.number)
+		entry, err := from.File.Entry(c.number)
 		c.entry = &entry
 		return err
 	})
 }
 
 func (s *search) cards() (cards []Card) {
+	budget := notedrift.HookBudget()
 	for _, c := range s.candidates {
 		if c.verdict.shown() {
-			cards = append(cards, s.card(c))
+			cards = append(cards, checkedCard(s.sources[c.source].Shelf, c.entry, c.score, budget))
 		}
 	}
 	return cards
-}
-
-func (s *search) card(c candidate) Card {
-	from := s.sources[c.source]
-	return Card{
-		ID:          c.entry.File.ID(),
-		Title:       c.entry.Title,
-		Description: c.entry.Description,
-		Source:      c.entry.Source,
-		Path:        from.vault.Path(c.entry.File),
-		Score:       rounded(c.score),
-		Personal:    from.personal(),
-	}
 }

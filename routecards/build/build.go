@@ -51,6 +51,18 @@ func Rebuild(v *vault.Vault) (Stats, error) {
 	return run(v, func(string) *previous { return nil })
 }
 
+// Checksum changes whenever a vault's index does. It is zero for no vault, or no index.
+func Checksum(v *vault.Vault) (sum uint64) {
+	if v == nil {
+		return 0
+	}
+	if file, err := indexfile.Open(indexfile.Path(v)); err == nil {
+		defer file.Close()
+		_ = file.Guard(func() error { sum = file.Checksum(); return nil })
+	}
+	return sum
+}
+
 func run(v *vault.Vault, open func(path string) *previous) (Stats, error) {
 	if _, err := os.Stat(v.Dir); errors.Is(err, fs.ErrNotExist) {
 		return Stats{}, nil

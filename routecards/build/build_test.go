@@ -162,7 +162,7 @@ func FuzzAnyNoteIsReadBack(f *testing.F) {
 		check(os.WriteFile(path, must(indexfile.Encode([]indexfile.Note{note})), 0o600))
 		read := readPrevious(path)
 		defer read.close()
-		if entry := read.entry(note.File); entry == nil || *entry != note.Entry {
+		if entry := read.entry(note.File); entry == nil || !reflect.DeepEqual(*entry, note.Entry) {
 			t.Fatalf("wrote %+v, read %+v", note.Entry, entry)
 		}
 	})

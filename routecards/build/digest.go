@@ -8,9 +8,12 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/imback/imback/internal/notedrift/scope"
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/routecards/internal/indexfile"
+	"github.com/imback/imback/routecards/internal/terms"
+	"github.com/imback/imback/routecards/internal/trigger"
 	"github.com/imback/imback/vault"
 	"github.com/imback/imback/vault/parse"
 )
@@ -33,13 +36,22 @@ func digest(file vault.File, data []byte) indexfile.Note {
 	for _, text := range []*string{&note.Title, &note.Description, &note.Source, &note.Body} {
 		*text = redact.Text(printable(*text))
 	}
-	note.Keywords, note.Paths = redact.All(note.Keywords), redact.All(note.Paths)
+	note.Keywords, note.Paths = redact.All(note.Keywords), storable(note.Paths)
+	note.Commands = storable(note.Commands)
+	triggers := trigger.In(note)
 
 	entry := indexfile.Entry{
 		File:        file,
 		Title:       textfile.Clip(note.Title, maxTitle),
 		Description: textfile.Clip(note.Description, maxDescription),
 		Source:      textfile.Clip(note.Source, maxSource),
+		Paths:       note.Paths,
+		Cases:       storable(note.Cases),
+		Verified:    textfile.Clip(redact.Text(printable(note.Verified)), maxSource),
+		VerifiedSum: textfile.Clip(printable(note.VerifiedSum), maxSource),
+	}
+	for _, t := range triggers {
+		entry.Triggers = append(entry.Triggers, t.String())
 	}
 	if withoutStop(note.Description) == withoutStop(note.Title) {
 		entry.Description = ""
@@ -47,7 +59,31 @@ func digest(file vault.File, data []byte) indexfile.Note {
 	if note.Pinned {
 		entry.Pin, entry.PinCut = clipRunes(pinText(note), indexfile.MaxPinRunes)
 	}
-	return indexfile.Note{Entry: entry, Terms: weigh(note)}
+	return indexfile.Note{Entry: entry, Terms: append(weigh(note), handles(note, triggers)...)}
+}
+
+// storable fits a list from the front matter into an entry.
+func storable(list []string) (kept []string) {
+	for _, text := range list[:min(len(list), indexfile.MaxList)] {
+		if text = textfile.Clip(redact.Text(printable(text)), indexfile.MaxText); text != "" {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+// handles are the keys, other than words, that lead to a note: its id, its
+// paths and its commands. Each weighs what the best match through it can score.
+func handles(note vault.Note, triggers []trigger.Trigger) []indexfile.Term {
+	best := map[terms.Key]float64{indexfile.IDKey(note.ID): 0}
+	for _, pattern := range scope.Parse(note.Paths) {
+		key := trigger.PathKey(pattern.Key())
+		best[key] = max(best[key], trigger.PathScore(pattern))
+	}
+	for _, t := range triggers {
+		best[t.Key()] = max(best[t.Key()], t.Score())
+	}
+	return asTerms(best)
 }
 
 var colourCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })

@@ -66,7 +66,10 @@ func weigh(note vault.Note) []indexfile.Term {
 	}
 	shareOut(weights, headlineBonus, slices.Concat(title, description), shortestHeadline)
 	shareOut(weights, titleBonus, title, 1)
+	return asTerms(weights)
+}
 
+func asTerms(weights map[terms.Key]float64) []indexfile.Term {
 	weighted := make([]indexfile.Term, 0, len(weights))
 	for key, weight := range weights {
 		weighted = append(weighted, indexfile.Term{Key: key, Weight: indexfile.WeightOf(weight)})

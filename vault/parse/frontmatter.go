@@ -13,7 +13,10 @@ import (
 type frontMatter map[string]string
 
 // noteKeys tell front matter from prose after a horizontal rule.
-var noteKeys = []string{"title", "description", "keywords", "tags", "aliases", "paths", "kind", "source", "verified", "pinned"}
+var noteKeys = []string{
+	"title", "description", "keywords", "tags", "aliases", "paths", "commands", "cases",
+	"kind", "source", "verified", "verified_sum", "pinned", "evidence", "repeats", "supersedes", "topic",
+}
 
 func splitFrontMatter(text string) (front frontMatter, body string) {
 	fence, rest, _ := strings.Cut(skipBlankLines(text), "\n")

@@ -31,9 +31,12 @@ func Note(id vault.NoteID, data []byte) (vault.Note, error) {
 		Description: unlink(front.text("description")),
 		Keywords:    keywords(front),
 		Paths:       front.list("paths", "path"),
+		Commands:    front.list("commands", "command"),
+		Cases:       front.sentences("cases"),
 		Kind:        front.text("kind"),
 		Source:      front.text("source"),
 		Verified:    front.text("verified"),
+		VerifiedSum: front.text("verified_sum"),
 		Pinned:      front.flag("pinned"),
 		Body:        strings.TrimRight(skipBlankLines(body), " \t\n"),
 	}

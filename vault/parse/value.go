@@ -26,13 +26,25 @@ func (f frontMatter) list(keys ...string) []string {
 		if !isList && len(items) == 1 {
 			items = splitCommas(items[0])
 		}
-		for _, item := range items {
-			if item = textfile.OneLine(item); item != "" {
-				list = append(list, item)
-			}
-		}
+		list = append(list, tidy(items)...)
 	}
 	return list
+}
+
+// sentences is list for items that may hold commas: a value that is no list is one item.
+func (f frontMatter) sentences(key string) []string {
+	items, _ := decode(f[key])
+	return tidy(items)
+}
+
+// tidy puts each item on one line, and drops the empty ones.
+func tidy(items []string) (kept []string) {
+	for _, item := range items {
+		if item = textfile.OneLine(item); item != "" {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 func (f frontMatter) flag(key string) bool {

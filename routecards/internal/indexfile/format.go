@@ -22,7 +22,7 @@ import (
 
 // version changes with the layout, and with anything that decides what is
 // stored for a note: parsing, redaction, terms and weights.
-const version = 4
+const version = 5
 
 const magic = "imcards\n"
 
@@ -47,8 +47,11 @@ const (
 	MaxPinRunes = 256
 )
 
-// maxText is the most bytes in any text of an entry.
-const maxText = 4096
+// The limits of an entry: bytes in any text, and texts in any list.
+const (
+	MaxText = 4096
+	MaxList = 256
+)
 
 var (
 	// ErrMissing means that there is no index that this release can read.
@@ -62,6 +65,9 @@ var le = binary.LittleEndian
 // Path returns where a vault keeps its index.
 func Path(v *vault.Vault) string { return layout.Cache.In(v.Dir, "cards.idx") }
 
+// IDKey is the key under which a note is found by its id. No text gives it.
+func IDKey(id vault.NoteID) terms.Key { return terms.KeyOf("id:" + string(id)) }
+
 // Entry is what the index keeps about one file.
 type Entry struct {
 	File        vault.File
@@ -72,6 +78,11 @@ type Entry struct {
 	Pin string
 	// PinCut says that Pin is only the start of the note.
 	PinCut bool
+	// Paths, Cases, Verified and VerifiedSum are as in the front matter.
+	Paths, Cases          []string
+	Verified, VerifiedSum string
+	// Triggers are the commands that the note names, as package trigger spells them.
+	Triggers []string
 	// Problem says why the file is no note. Such an entry has no terms.
 	Problem string
 	Stamp   Stamp

@@ -25,6 +25,8 @@ type File struct {
 	path  string
 	data  []byte
 	notes int
+	// mapped is false for an index that was never a file.
+	mapped bool
 
 	pins, slots, postings, offsets, records []byte
 }
@@ -39,7 +41,7 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	defer osFile.Close()
-	f := &File{path: path}
+	f := &File{path: path, mapped: true}
 	if info.Size() < headerSize || info.Size() > maxFileSize {
 		return nil, f.corrupt("impossible size")
 	}
@@ -51,6 +53,16 @@ func Open(path string) (*File, error) {
 		return nil, err
 	}
 	return f, nil
+}
+
+// InMemory returns the index of notes as if it had been written to path.
+func InMemory(path string, notes []Note) (*File, error) {
+	data, err := Encode(notes)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	f := &File{path: path, data: data}
+	return f, f.readHeader()
 }
 
 func (f *File) readHeader() error {
@@ -81,8 +93,11 @@ func (f *File) readHeader() error {
 
 // Close releases the file. Entries that were read stay valid.
 func (f *File) Close() error {
-	data := f.data
+	data, mapped := f.data, f.mapped
 	*f = File{path: f.path}
+	if !mapped {
+		return nil
+	}
 	return unmap(data)
 }
 
@@ -188,9 +203,12 @@ func (p Postings) AddTo(scores []float32, factor float32) {
 	}
 }
 
+// Checksum identifies the content, without reading it.
+func (f *File) Checksum() uint64 { return le.Uint64(f.data[checksumAt:]) }
+
 // Verify checks the checksum, which takes reading the whole file.
 func (f *File) Verify() error {
-	if le.Uint64(f.data[checksumAt:]) != xxhash.Sum64(f.data[countsAt:]) {
+	if f.Checksum() != xxhash.Sum64(f.data[countsAt:]) {
 		return f.corrupt("wrong checksum")
 	}
 	return nil

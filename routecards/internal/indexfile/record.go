@@ -12,9 +12,11 @@ import (
 	"github.com/imback/imback/vault"
 )
 
-func (e *Entry) texts() [6]*string {
-	return [...]*string{(*string)(&e.File), &e.Title, &e.Description, &e.Source, &e.Pin, &e.Problem}
+func (e *Entry) texts() [8]*string {
+	return [...]*string{(*string)(&e.File), &e.Title, &e.Description, &e.Source, &e.Pin, &e.Problem, &e.Verified, &e.VerifiedSum}
 }
+
+func (e *Entry) lists() [3]*[]string { return [...]*[]string{&e.Paths, &e.Cases, &e.Triggers} }
 
 // fixedSize is that of the stamp and the PinCut flag, which open a record.
 const fixedSize = 3*8 + 1
@@ -29,10 +31,19 @@ func appendRecord(out []byte, e *Entry) []byte {
 	}
 	out = append(out, cut)
 	for _, text := range e.texts() {
-		out = binary.AppendUvarint(out, uint64(len(*text)))
-		out = append(out, *text...)
+		out = appendText(out, *text)
+	}
+	for _, list := range e.lists() {
+		out = binary.AppendUvarint(out, uint64(len(*list)))
+		for _, text := range *list {
+			out = appendText(out, text)
+		}
 	}
 	return out
+}
+
+func appendText(out []byte, text string) []byte {
+	return append(binary.AppendUvarint(out, uint64(len(text))), text...)
 }
 
 func readRecord(record []byte) (e Entry, ok bool) {
@@ -41,18 +52,40 @@ func readRecord(record []byte) (e Entry, ok bool) {
 	}
 	e.Stamp = Stamp{Size: int64(le.Uint64(record)), ModTime: int64(le.Uint64(record[8:])), Sum: le.Uint64(record[16:])}
 	e.PinCut = record[24] != 0
-	record = record[fixedSize:]
+	r := recordReader{rest: record[fixedSize:]}
 	for _, text := range e.texts() {
-		size, width := binary.Uvarint(record)
-		if width <= 0 || size > uint64(min(maxText, len(record)-width)) {
-			return Entry{}, false
-		}
-		*text, record = string(record[width:][:size]), record[width+int(size):]
-		if !isOneLine(*text) {
-			return Entry{}, false
+		*text = r.text()
+	}
+	for _, list := range e.lists() {
+		for range r.count(MaxList) {
+			*list = append(*list, r.text())
 		}
 	}
-	return e, len(record) == 0 && CanHold(e.File) && utf8.RuneCountInString(e.Pin) <= MaxPinRunes
+	return e, !r.failed && len(r.rest) == 0 && CanHold(e.File) && utf8.RuneCountInString(e.Pin) <= MaxPinRunes
+}
+
+// recordReader remembers a failure, so that its caller checks once.
+type recordReader struct {
+	rest   []byte
+	failed bool
+}
+
+// count reads a number of things that take at least a byte each.
+func (r *recordReader) count(limit int) int {
+	n, width := binary.Uvarint(r.rest)
+	if width <= 0 || n > uint64(min(limit, len(r.rest)-width)) {
+		r.failed = true
+		return 0
+	}
+	r.rest = r.rest[width:]
+	return int(n)
+}
+
+func (r *recordReader) text() string {
+	size := r.count(MaxText)
+	text := string(r.rest[:size])
+	r.rest, r.failed = r.rest[size:], r.failed || !isOneLine(text)
+	return text
 }
 
 func isOneLine(text string) bool {
@@ -64,6 +97,6 @@ func isOneLine(text string) bool {
 func CanHold(file vault.File) bool {
 	name := string(file)
 	ext := path.Ext(name)
-	return fs.ValidPath(name) && filepath.IsLocal(name) && len(name) <= maxText && isOneLine(name) &&
+	return fs.ValidPath(name) && filepath.IsLocal(name) && len(name) <= MaxText && isOneLine(name) &&
 		(strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown"))
 }

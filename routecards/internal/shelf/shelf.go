@@ -1,0 +1,81 @@
+// Package shelf pairs a vault with its index, and tells which of the index's
+// entries are still notes.
+package shelf
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"sync"
+
+	"github.com/imback/imback/routecards/internal/indexfile"
+	"github.com/imback/imback/vault"
+)
+
+// Row is the shelves that are searched together, the project's first. It is
+// what a routecards.Index is made of, so that package build can make one
+// without a public constructor.
+type Row struct{ shelves []*Shelf }
+
+// Add puts a shelf at the end of the row.
+func (r *Row) Add(s *Shelf) { r.shelves = append(r.shelves, s) }
+
+// Shelves returns the row, in order.
+func (r *Row) Shelves() []*Shelf { return r.shelves }
+
+// Close releases the indexes and empties the row.
+func (r *Row) Close() (errs error) {
+	for _, s := range r.shelves {
+		errs = errors.Join(errs, s.File.Close())
+	}
+	r.shelves = nil
+	return errs
+}
+
+// Shelf is one vault and its index.
+type Shelf struct {
+	Vault *vault.Vault
+	File  *indexfile.File
+	// Unwritten are the notes that a preview holds, whatever the disk does.
+	Unwritten map[vault.File]bool
+
+	listOnce sync.Once
+	listed   map[vault.File]bool
+}
+
+// Personal reports whether the vault is the user's own, and no project's.
+func (s *Shelf) Personal() bool { return s.Vault.Root == "" }
+
+// Holds reports whether file is a note of the vault right now.
+func (s *Shelf) Holds(file vault.File) bool {
+	if s.Unwritten[file] {
+		return true
+	}
+	for part := string(file); part != "."; part = path.Dir(part) {
+		info, err := os.Lstat(s.Vault.Path(vault.File(part)))
+		switch {
+		case err != nil:
+			return false
+		case info.Mode()&fs.ModeSymlink != 0:
+			return s.holdsLinked(file)
+		case part == string(file) && !info.Mode().IsRegular():
+			return false
+		}
+	}
+	return true
+}
+
+// holdsLinked leaves it to the vault to say which links may be followed: an
+// index that came with a clone could name any.
+func (s *Shelf) holdsLinked(file vault.File) bool {
+	s.listOnce.Do(func() {
+		files, _ := s.Vault.Files()
+		s.listed = make(map[vault.File]bool, len(files))
+		for _, file := range files {
+			s.listed[file] = true
+		}
+	})
+	_, err := os.Stat(s.Vault.Path(file))
+	return err == nil && s.listed[file]
+}

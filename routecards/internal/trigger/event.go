@@ -1,0 +1,67 @@
+package trigger
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/imback/imback/internal/notedrift/scope"
+	"github.com/imback/imback/routecards/internal/terms"
+)
+
+// maxParts bounds the files, and the commands, that are read of one action.
+const maxParts = 64
+
+// Event is an action, in the form that notes are matched against.
+type Event struct {
+	files    []string
+	commands []command
+}
+
+// NewEvent reads files relative to the working tree, and the words of simple commands.
+func NewEvent(files []string, commands [][]string) *Event {
+	e := &Event{}
+	for _, file := range files[:min(len(files), maxParts)] {
+		if filepath.IsLocal(file) {
+			e.files = append(e.files, path.Clean(filepath.ToSlash(file)))
+		}
+	}
+	for _, words := range commands[:min(len(commands), maxParts)] {
+		e.commands = append(e.commands, unwrap(words, maxWrapping)...)
+	}
+	return e
+}
+
+// Keys lead to every note that the event can match.
+func (e *Event) Keys() (keys []terms.Key) {
+	for _, file := range e.files {
+		for key := range scope.Keys(file) {
+			keys = append(keys, PathKey(key))
+		}
+	}
+	for _, c := range e.commands {
+		keys = append(keys, commandKey(c.program, ""), commandKey(c.program, c.subcommand()))
+		for _, deed := range c.deeds() {
+			keys = append(keys, commandKey(anyProgram, deed))
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// Score is that of a note's best match, or zero.
+func (e *Event) Score(paths, triggers []string) (best float64) {
+	if len(e.files) > 0 {
+		for _, pattern := range scope.Parse(paths) {
+			if slices.ContainsFunc(e.files, pattern.Covers) {
+				best = max(best, PathScore(pattern))
+			}
+		}
+	}
+	for _, text := range triggers {
+		if t := parseTrigger(text); slices.ContainsFunc(e.commands, t.matches) {
+			best = max(best, t.Score())
+		}
+	}
+	return best
+}

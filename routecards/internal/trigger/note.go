@@ -1,0 +1,140 @@
+package trigger
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/vault"
+)
+
+const (
+	maxTriggers = 64
+	// maxBody is how much of a note is read for commands.
+	maxBody = 32 << 10
+	// maxSpelling is the length past which a trigger is a script, and no command.
+	maxSpelling = 200
+)
+
+// In returns the commands that a note names: in its front matter, in code, and
+// in the prose of a rule.
+func In(note vault.Note) []Trigger {
+	f := finder{title: strings.Fields(strings.ToLower(note.Title))}
+	for _, line := range note.Commands {
+		for _, c := range commandsIn(line) {
+			c.operands = slices.DeleteFunc(c.operands, isPlaceholder)
+			f.add(c, declared)
+		}
+	}
+	f.prose(note.Title, true)
+	f.prose(note.Description, true)
+	f.body(textfile.Head(note.Body, maxBody))
+	return f.found
+}
+
+type finder struct {
+	title []string
+	found []Trigger
+}
+
+// add keeps the strongest naming of each command.
+func (f *finder) add(c command, s strength) {
+	t := Trigger{c, s}
+	if spelling := t.String(); c.program == "" || len(spelling) > maxSpelling || strings.ContainsFunc(spelling, unicode.IsControl) {
+		return
+	}
+	same := slices.IndexFunc(f.found, func(old Trigger) bool {
+		return old.program == c.program && slices.Equal(old.operands, c.operands) && slices.Equal(old.flags, c.flags)
+	})
+	if same >= 0 && t.Score() > f.found[same].Score() {
+		f.found[same] = t
+	} else if same < 0 && len(f.found) < maxTriggers {
+		f.found = append(f.found, t)
+	}
+}
+
+func (f *finder) body(text string) {
+	var fenced, shell bool
+	var paragraph []string
+	flush := func() {
+		f.prose(strings.Join(paragraph, " "), false)
+		paragraph = paragraph[:0]
+	}
+	for line := range strings.Lines(text) {
+		switch line = strings.TrimSpace(line); {
+		case strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~"):
+			flush()
+			language := strings.TrimLeft(line, "`~ ")
+			fenced, shell = !fenced, language == "" || language == "console" || language == "shell" || shells.has(language)
+		case fenced && shell:
+			f.code(line, mentioned)
+		case fenced:
+		case line == "" || strings.IndexAny(line, "-*#>|0123456789") == 0:
+			flush()
+			fallthrough
+		default:
+			paragraph = append(paragraph, line)
+		}
+	}
+	flush()
+}
+
+// code adds the commands of a code span, or of a line in a block of code.
+func (f *finder) code(line string, s strength) {
+	if line == "" || unicode.IsUpper(rune(line[0])) && !strings.Contains(line, "=") {
+		return // SQL, a type or a message
+	}
+	for _, c := range commandsIn(line) {
+		f.named(c, s)
+	}
+}
+
+// named adds as much of c as must match. A rule against `git push --force` is
+// no rule against `git push`, but one for `go test -race` bears on any `go test`.
+func (f *finder) named(c command, s strength) {
+	depth := 1
+	if c.subcommand() == "compose" || c.subcommand() == "mod" || c.program == "gh" || c.program == "aws" || s == forbidden {
+		depth = 2
+	}
+	end := slices.IndexFunc(c.operands, func(word string) bool { return isPlaceholder(word) || s != forbidden && !isName(word) })
+	if end < 0 {
+		end = len(c.operands)
+	}
+	c.operands = c.operands[:min(end, depth)]
+	if s != forbidden {
+		c.flags = nil
+	}
+	isRoutine := routine.has(c.program) || routine.has(c.program+":"+c.subcommand())
+	switch bare := len(c.operands) == 0; {
+	case !isName(c.program):
+	case s == forbidden:
+		f.add(c, s)
+	case isRoutine && (bare || s == mentioned), bare && broad.has(c.program):
+	case len(f.title) > 0 && f.title[0] == c.program:
+		f.add(c, advised)
+	default:
+		f.add(c, s)
+	}
+}
+
+// commandsIn leaves out a wrapper that wraps something: `sudo apt` does not name sudo.
+func commandsIn(line string) (commands []command) {
+	for _, words := range splitLine(strings.TrimPrefix(line, "$ ")) {
+		if chain := unwrap(words, maxWrapping); len(chain) > 0 {
+			commands = append(commands, chain[len(chain)-1])
+		}
+	}
+	return commands
+}
+
+// isName is true for what could be a program or a subcommand.
+func isName(word string) bool {
+	return word != "" && word[0] >= 'a' && word[0] <= 'z' && !strings.ContainsFunc(word, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("-_:.+", r)
+	})
+}
+
+func isPlaceholder(word string) bool {
+	return strings.ContainsAny(word, "<>{}[]$*…\"' ") || strings.HasSuffix(word, "...")
+}
