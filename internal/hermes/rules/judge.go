@@ -1,0 +1,165 @@
+package rules
+
+import (
+	"slices"
+)
+
+// grade is how sure it is that a sentence should be remembered.
+type grade int
+
+const (
+	worthless grade = iota
+	possible
+	certain
+)
+
+// doubt is the reason, shown to the user, for asking first.
+type doubt string
+
+const (
+	doubtDuration doubt = "it may have been meant only for that task"
+	doubtFact     doubt = "it reads like a fact, but was not given as one to keep"
+	doubtTaste    doubt = "it may be a passing preference"
+	doubtSubject  doubt = "it does not say plainly what it is about"
+	doubtQuestion doubt = "it came with a question"
+	doubtMood     doubt = "it may have been said in jest or annoyance"
+	doubtSupposed doubt = "it came with a supposition"
+	doubtPasted   doubt = "it may be someone else's words"
+	doubtMany     doubt = "the message held many rules, as a pasted document does"
+)
+
+type verdict struct {
+	grade grade
+	doubt doubt
+}
+
+// doubted lowers a certain verdict, and leaves the others.
+func (v verdict) doubted(reason doubt) verdict {
+	if v.grade == certain {
+		return verdict{possible, reason}
+	}
+	return v
+}
+
+// mood is what the message as a whole shows.
+type mood struct {
+	signals  signal
+	corrects bool
+	// lastQuestion is where the last true question starts, or -1.
+	lastQuestion int
+}
+
+func (m mood) is(signals signal) bool { return m.signals&signals != 0 }
+
+func moodOf(all []sentence, refusal bool) mood {
+	m := mood{corrects: refusal, lastQuestion: -1}
+	for i, s := range all {
+		signals := s.signals
+		// An order that is a rule, or spells out the rule before it, is no task.
+		if s.is(lasting|absolute|scoped|habitual|chooses) || i > 0 && continues(all[i-1], s) && all[i-1].is(obliges|forbids|likes|prefers) {
+			signals &^= orders
+		}
+		// "Why did you use npm?" is a reproach.
+		if s.is(corrects) {
+			signals &^= asks | passing
+		}
+		if signals&asks != 0 && !s.is(politely) {
+			m.lastQuestion = s.start
+		}
+		m.signals |= signals
+	}
+	m.corrects = m.corrects || m.is(corrects)
+	return m
+}
+
+// judge weighs a sentence's own wording, then all that speaks against it.
+func judge(s sentence, m mood) verdict {
+	v := weigh(s, m)
+	outright := s.is(lasting) && v.grade == certain
+	switch {
+	case s.is(foreign | supposes):
+		return verdict{}
+	case s.is(asks):
+		return only(s.is(politely) && s.is(lasting), doubtQuestion)
+	case s.is(oneOff):
+		return only(outright, doubtDuration)
+	case s.is(maybePaste):
+		return only(v.grade == certain, doubtPasted)
+	case m.is(reports | foreign):
+		return only(v.grade == certain && s.is(lasting|scoped|practice), doubtPasted)
+	case m.is(supposes):
+		return only(v.grade == certain && s.is(lasting|scoped|practice), doubtSupposed)
+	case m.is(vents):
+		return only(v.grade == certain && s.is(technical|manner) || v.grade == possible && m.corrects && s.is(forbids|practice), doubtMood)
+	case m.lastQuestion > s.start:
+		return only(v.grade == certain, doubtQuestion)
+	case outright:
+		return v
+	case m.is(oneOff):
+		return only(v.grade == certain, doubtDuration)
+	case m.is(orders) && !s.is(scoped|practice|prefers|lifts):
+		return only(v.grade == certain || v.grade == possible && (s.is(lasting|informs) || m.corrects && !s.is(orders)), doubtDuration)
+	case m.is(asks) && v.grade == possible:
+		return verdict{}
+	}
+	return v
+}
+
+func only(worthAsking bool, reason doubt) verdict {
+	if worthAsking {
+		return verdict{possible, reason}
+	}
+	return verdict{}
+}
+
+// weigh grades a sentence by its wording alone.
+func weigh(s sentence, m mood) verdict {
+	subject := s.is(technical | manner)
+	switch {
+	case len(s.terms) == 0:
+		return only(s.is(lasting|absolute) && s.is(leansBack), doubtSubject)
+	case isPlain(s, m):
+		if subject || s.is(chooses|scoped) || s.is(absolute|practice) && namesChoice(s) {
+			return verdict{grade: certain}
+		}
+		return only(!s.is(passing), doubtSubject)
+	case !subject:
+		return only(m.is(technical) && s.is(forbids|likes|obliges) && !m.is(passing) || s.is(informs) && s.is(describes) && !s.is(passing), doubtSubject)
+	case s.is(likes):
+		return verdict{possible, doubtTaste}
+	case s.is(orders):
+		return only(s.is(habitual|lasting|absolute|scoped), doubtDuration)
+	case s.is(forbids | habitual | permits | lasting | absolute | practice):
+		return verdict{possible, doubtDuration}
+	case s.is(obliges):
+		return only(!s.is(passing) || s.is(general), doubtDuration)
+	case s.is(describes | informs | scoped | contrasts | general):
+		return only(!m.is(passing) || s.is(describes) && (m.corrects || s.is(informs|scoped)), doubtFact)
+	}
+	return only(m.corrects && !m.is(passing) && len(s.terms) >= 3, doubtFact)
+}
+
+// isPlain reports whether the wording is that of a lasting statement and of little else.
+func isPlain(s sentence, m mood) bool {
+	directs := s.is(absolute | practice | obliges | forbids | habitual | prefers | chooses | contrasts)
+	switch {
+	case s.is(lasting):
+		return directs || !s.is(passing) || s.is(orders)
+	case s.is(orders):
+		return s.is(chooses) || s.is(absolute) && s.is(scoped|habitual)
+	case s.is(absolute | prefers | lifts | chooses):
+		return true
+	case s.is(practice):
+		return !s.is(passing) || m.corrects || s.is(scoped)
+	case s.is(scoped):
+		return directs && !s.is(passing) || s.is(describes) && !m.is(passing)
+	case s.is(general) && s.is(obliges):
+		return s.is(binds)
+	}
+	return s.is(informs) && s.is(describes) && !m.is(passing)
+}
+
+// namesChoice knows "never use moment", where the name is in no list.
+func namesChoice(s sentence) bool {
+	return slices.Contains(wordsOfText(s.text), "use")
+}

@@ -1,0 +1,182 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/imback/imback/internal/cue"
+)
+
+// signal is a set of things that a sentence's wording shows.
+type signal uint32
+
+const (
+	lasting    signal = 1 << iota // "from now on"
+	scoped                        // "in this repo"
+	absolute                      // "never push"
+	practice                      // "we use"
+	obliges                       // "must"
+	binds                         // "must", as against "should"
+	general                       // its subject is a whole class
+	forbids                       // "don't"
+	habitual                      // "before you commit"
+	prefers                       // "I prefer"
+	likes                         // "not a fan"
+	lifts                         // "we moved to"
+	permits                       // "it's fine to"
+	informs                       // "fyi"
+	describes                     // "lives in"
+	contrasts                     // "X, not Y"
+	chooses                       // "use pnpm, not npm"
+	corrects                      // "no,"
+	technical                     // it names something in software
+	manner                        // it is about how the agent talks
+	leansBack                     // "don't edit it"
+	orders                        // it asks for a piece of work
+	oneOff                        // "for now"
+	asks                          // a question
+	politely                      // a request in the form of one
+	supposes                      // "what if"
+	reports                       // "the docs say"
+	vents                         // "ugh"
+	passing                       // a fault or an event
+	maybePaste                    // it stands beside a paste
+	foreign                       // it is someone else's
+)
+
+// sentence is one sentence of a message, with what its wording shows.
+type sentence struct {
+	start, end int
+	text       string
+	signals    signal
+	terms      termSet
+	listed     bool
+}
+
+// is reports whether the sentence shows any of the signals.
+func (s sentence) is(signals signal) bool { return s.signals&signals != 0 }
+
+func (s sentence) own() bool { return !s.is(maybePaste | foreign) }
+
+// read returns the sentences that the user may have typed.
+func read(message string) (all []sentence) {
+	for _, part := range typedStretches(message) {
+		spoken := withoutQuotations(message[part.start:part.end])
+		handedOver := false
+		for _, found := range cue.Sentences(spoken) {
+			for _, at := range splitAtPivot(spoken, found) {
+				s := sentence{start: part.start + at.Start, end: part.start + at.End, listed: at.Listed}
+				s.text = message[s.start:s.end]
+				s.terms = termsOf(s.text)
+				s.signals = signalsOf(spoken[at.Start:at.End], s.terms)
+				// What follows "the wiki says" or "here's the mail:" is still theirs.
+				if handedOver = handedOver || s.is(reports) || handsOver(spoken[at.Start:at.End]); handedOver {
+					s.signals |= foreign
+				}
+				if part.unsure {
+					s.signals |= maybePaste
+				}
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
+var (
+	colon = pattern(`: |：`)
+	pivot = pattern(`(?:[,;] | [-–—] |[，；])(?:and |but )?| and | but `)
+)
+
+// handsOver reports whether a sentence goes on, after a colon, in someone else's words.
+func handsOver(text string) bool {
+	at := colon().FindStringIndex(text)
+	return at != nil && introduces(text[:at[1]]) && !saysAlwaysOrNever(wordsOf(cue.Normalise(text[:at[0]]))) && cue.Normalise(text[:at[0]]).Words() <= 8
+}
+
+// splitAtPivot parts "fix the test, and from now on run it first" into the task and the rule.
+func splitAtPivot(message string, s cue.Sentence) []cue.Sentence {
+	text := message[s.Start:s.End]
+	if !cue.Normalise(text).Has(lastingCues()) {
+		return []cue.Sentence{s}
+	}
+	for _, at := range pivot().FindAllStringIndex(text, -1) {
+		head, tail := text[:at[0]], text[at[1]:]
+		opening := tail
+		if next := pivot().FindStringIndex(tail); next != nil {
+			opening = tail[:next[0]]
+		}
+		if !cue.Normalise(opening).Has(lastingCues()) || cue.Normalise(tail).Words() < 5 {
+			continue
+		}
+		if before := signalsOf(head, nil); before&(orders|oneOff) != 0 && before&(lasting|absolute|supposes|asks) == 0 {
+			return []cue.Sentence{{Start: s.Start, End: s.Start + at[0], Listed: s.Listed}, {Start: s.Start + at[1], End: s.End}}
+		}
+	}
+	return []cue.Sentence{s}
+}
+
+func signalsOf(text string, terms termSet) (signals signal) {
+	whole := cue.Normalise(text)
+	bare := cue.Normalise(text[leadLength(text):])
+	plain := whole.Without(maskCues())
+	clauses := plain.Clauses()
+	words := wordsOf(clauses)
+	opening := wordsOf(bare.Without(maskCues()).Clauses())
+	has := func(list func() cue.List) bool { return plain.Has(list()) || clauses.Has(list()) }
+	mark := func(signal signal, shown bool) {
+		if shown {
+			signals |= signal
+		}
+	}
+	mark(lasting, has(lastingCues))
+	mark(scoped, has(scopeCues))
+	mark(absolute, has(absoluteCues) || saysAlwaysOrNever(words))
+	mark(practice, tellsPractice(words))
+	mark(obliges, has(modalCues))
+	mark(binds, has(bindingCues))
+	mark(general, opensWithClass(opening))
+	mark(forbids, has(forbidCues) || bansThing(opening))
+	mark(habitual, has(habitualCues) || ordersHabit(opening))
+	mark(prefers, has(preferenceCues))
+	mark(likes, has(tasteCues))
+	mark(lifts, has(liftCues))
+	mark(permits, has(permitCues))
+	mark(informs, has(asideCues))
+	mark(describes, has(stateCues))
+	mark(contrasts, has(contrastCues))
+	mark(chooses, choosesByName(opening))
+	mark(corrects, has(correctionCues))
+	mark(technical, slices.ContainsFunc(terms, func(t term) bool { return isTechnical(t) && !isNumber(t) }) || strings.Contains(text, "`"))
+	mark(manner, has(mannerCues))
+	mark(leansBack, bare.Has(backCues()))
+	mark(orders, has(requestCues) || opensWithOrder(opening) && !ordersHabit(opening))
+	mark(oneOff, has(oneOffCues))
+	mark(asks, strings.ContainsAny(text, "?？") && questionMark().MatchString(text) || bare.Has(questionCues()))
+	mark(politely, signals&asks != 0 && has(requestCues))
+	mark(supposes, whole.Has(hypotheticalCues()))
+	mark(reports, isReported(whole))
+	mark(vents, whole.Has(ventingCues()))
+	mark(passing, whole.Has(passingCues()))
+	return signals
+}
+
+// questionMark passes over "?." and "??" in code.
+var questionMark = pattern(`？|\w\?+[!)"' ]*$|[^\s?]\? |\?$`)
+
+var leadEnd = pattern(`\s*(?:[,.:;!，。：；！…]+(?:\s+|$)|[，。：；！]|\s[-–—]+\s|—)\s*`)
+
+// leadLength measures an opening such as "No, that's wrong." or "btw".
+func leadLength(text string) (length int) {
+	for {
+		rest := text[length:]
+		first, _, spaced := strings.Cut(rest, " ")
+		if at := leadEnd().FindStringIndex(rest); at != nil && leads()[strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(rest[:at[0]]))] {
+			length += at[1]
+		} else if spaced && glueLeads()[strings.ToLower(first)] {
+			length += len(rest) - len(strings.TrimLeft(rest[len(first):], " "))
+		} else {
+			return length
+		}
+	}
+}
