@@ -16,6 +16,7 @@ var cueFiles embed.FS
 var (
 	maskCues         = phrases("mask")
 	lastingCues      = phrases("lasting")
+	standingCues     = phrases("standing")
 	scopeCues        = phrases("scope")
 	absoluteCues     = phrases("absolute")
 	modalCues        = phrases("modal")

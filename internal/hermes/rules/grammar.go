@@ -67,7 +67,7 @@ func opensWithClass(words []string) bool {
 		return false
 	}
 	for i := 1; i <= 3 && isContent(wordAt(words, i)); i++ {
-		if isPlural(words[i]) && !isOneOf(words[i], "users", "needs") && (!isContent(wordAt(words, i+1)) || verbs()[words[i+1]]) {
+		if isPlural(words[i]) && !isOneOf(words[i], "users", "needs", "heres") && (!isContent(wordAt(words, i+1)) || verbs()[words[i+1]]) {
 			return true
 		}
 	}
@@ -79,7 +79,7 @@ func opensWithOrder(words []string) bool {
 	first, second := wordAt(words, 1), wordAt(words, 2)
 	// "Release branches are cut on Monday" opens with a noun.
 	for i := 2; i <= 3 && !pointers()[wordAt(words, i-1)] && wordAt(words, i-1) != edge; i++ {
-		if isOneOf(wordAt(words, i), "is", "are", "must", "should", "go", "goes", "live", "lives", "need", "needs", "has", "have", "runs", "uses", "belong", "happen", "come", "comes") {
+		if isOneOf(wordAt(words, i), "is", "are", "must", "should", "go", "goes", "live", "lives", "need", "needs", "has", "have", "runs", "uses", "belong", "start", "happen", "come", "comes") {
 			return false
 		}
 	}
@@ -88,6 +88,16 @@ func opensWithOrder(words []string) bool {
 	}
 	isArticle := isOneOf(second, "the", "a", "an", "all", "this", "my", "each", "every")
 	return isArticle && isContent(first) || verbs()[strings.TrimSuffix(first, "s")] && !tradeTerms().has(termOf(first))
+}
+
+// holdsOrder finds a verb at the start of a clause, or after a phrase that was blanked out.
+func holdsOrder(words []string) bool {
+	for i, word := range words {
+		if (word == edge || word == "~") && verbs()[wordAt(words, i+1)] && opensWithOrder(words[i:]) {
+			return true
+		}
+	}
+	return false
 }
 
 // ordersHabit knows "name branches after tickets" from "name the branch".
@@ -107,7 +117,26 @@ func ordersHabit(words []string) bool {
 		(isPlural(object) || isPlural(wordAt(words, 3))) && !slices.Contains(words, "for") && !slices.Contains(words, "to")
 }
 
-// bansThing knows "no emojis in commits" and "tabs only".
+// isPresentTense finds a verb such as "is" or "lags" after a subject, and none in the past.
+func isPresentTense(words []string) (present bool) {
+	for i, word := range words {
+		before := wordAt(words, i-1)
+		switch {
+		case isOneOf(word, "is", "are"):
+			if strings.HasSuffix(wordAt(words, i+1), "ing") {
+				return false
+			}
+			present = true
+		case isOneOf(word, "this", "these", "i", "you", "had", "did", "went", "got"):
+			return false
+		case isContent(before) && isPlural(word) && verbs()[strings.TrimSuffix(word, "s")] && wordAt(words, i+1) != edge:
+			present = true
+		}
+	}
+	return present
+}
+
+// bansThing knows "no emojis in commits".
 func bansThing(words []string) bool {
 	return wordAt(words, 1) == "no" && isContent(wordAt(words, 2)) && !isOneOf(wordAt(words, 2), "other", "luck")
 }

@@ -56,7 +56,7 @@ func moodOf(all []sentence, refusal bool) mood {
 	for i, s := range all {
 		signals := s.signals
 		// An order that is a rule, or spells out the rule before it, is no task.
-		if s.is(lasting|absolute|scoped|habitual|chooses) || i > 0 && continues(all[i-1], s) && all[i-1].is(obliges|forbids|likes|prefers) {
+		if s.is(lasting|absolute|scoped|habitual|chooses) || m.corrects && i > 0 && all[i-1].is(forbids) || i > 0 && continues(all[i-1], s) && all[i-1].is(obliges|forbids|likes|prefers) {
 			signals &^= orders
 		}
 		// "Why did you use npm?" is a reproach.
@@ -67,8 +67,8 @@ func moodOf(all []sentence, refusal bool) mood {
 			m.lastQuestion = s.start
 		}
 		m.signals |= signals
+		m.corrects = m.corrects || s.is(corrects)
 	}
-	m.corrects = m.corrects || m.is(corrects)
 	return m
 }
 
@@ -83,10 +83,12 @@ func judge(s sentence, m mood) verdict {
 		return only(s.is(politely) && s.is(lasting), doubtQuestion)
 	case s.is(oneOff):
 		return only(outright, doubtDuration)
-	case s.is(maybePaste):
-		return only(v.grade == certain, doubtPasted)
+	case s.is(reports):
+		return only(s.is(practice|lifts) && s.is(corrects|scoped|contrasts), doubtPasted)
 	case m.is(reports | foreign):
 		return only(v.grade == certain && s.is(lasting|scoped|practice), doubtPasted)
+	case s.is(maybePaste):
+		return only(v.grade == certain, doubtPasted)
 	case m.is(supposes):
 		return only(v.grade == certain && s.is(lasting|scoped|practice), doubtSupposed)
 	case m.is(vents):
@@ -133,10 +135,25 @@ func weigh(s sentence, m mood) verdict {
 		return verdict{possible, doubtDuration}
 	case s.is(obliges):
 		return only(!s.is(passing) || s.is(general), doubtDuration)
-	case s.is(describes | informs | scoped | contrasts | general):
-		return only(!m.is(passing) || s.is(describes) && (m.corrects || s.is(informs|scoped)), doubtFact)
 	}
-	return only(m.corrects && !m.is(passing) && len(s.terms) >= 3, doubtFact)
+	return only(mayBeFact(s, m), doubtFact)
+}
+
+// mayBeFact tells how things are arranged from what has just gone wrong or needs doing.
+func mayBeFact(s sentence, m mood) bool {
+	switch {
+	case len(s.terms) < 3 && !s.is(contrasts) || endsInColon(s.text):
+		return false
+	case s.is(describes) && (m.corrects || s.is(informs|scoped)):
+		return true
+	case s.is(describes) && s.is(general):
+		return !s.is(passing)
+	case m.is(passing):
+		return false
+	case s.is(describes | informs | contrasts):
+		return !s.is(urges) || s.is(informs|contrasts) || !s.is(leansBack)
+	}
+	return m.corrects || !s.is(urges) && len(s.terms) >= 4 && isPresentTense(wordsOfText(s.text))
 }
 
 // isPlain reports whether the wording is that of a lasting statement and of little else.
@@ -144,7 +161,10 @@ func isPlain(s sentence, m mood) bool {
 	directs := s.is(absolute | practice | obliges | forbids | habitual | prefers | chooses | contrasts)
 	switch {
 	case s.is(lasting):
-		return directs || !s.is(passing) || s.is(orders)
+		if s.is(orders) {
+			return s.is(standing)
+		}
+		return directs || s.is(urges|permits|describes|likes|standing) && !s.is(passing)
 	case s.is(orders):
 		return s.is(chooses) || s.is(absolute) && s.is(scoped|habitual)
 	case s.is(absolute | prefers | lifts | chooses):

@@ -8,10 +8,11 @@ import (
 )
 
 // signal is a set of things that a sentence's wording shows.
-type signal uint32
+type signal uint64
 
 const (
 	lasting    signal = 1 << iota // "from now on"
+	standing                      // lasting, even in an order for work
 	scoped                        // "in this repo"
 	absolute                      // "never push"
 	practice                      // "we use"
@@ -33,6 +34,7 @@ const (
 	manner                        // it is about how the agent talks
 	leansBack                     // "don't edit it"
 	orders                        // it asks for a piece of work
+	urges                         // a clause of it is an order
 	oneOff                        // "for now"
 	asks                          // a question
 	politely                      // a request in the form of one
@@ -62,18 +64,18 @@ func (s sentence) own() bool { return !s.is(maybePaste | foreign) }
 func read(message string) (all []sentence) {
 	for _, part := range typedStretches(message) {
 		spoken := withoutQuotations(message[part.start:part.end])
-		handedOver := false
+		handedOver, unsure := false, part.unsure
 		for _, found := range cue.Sentences(spoken) {
 			for _, at := range splitAtPivot(spoken, found) {
 				s := sentence{start: part.start + at.Start, end: part.start + at.End, listed: at.Listed}
 				s.text = message[s.start:s.end]
 				s.terms = termsOf(s.text)
 				s.signals = signalsOf(spoken[at.Start:at.End], s.terms)
-				// What follows "the wiki says" or "here's the mail:" is still theirs.
-				if handedOver = handedOver || s.is(reports) || handsOver(spoken[at.Start:at.End]); handedOver {
+				// What follows "here's the mail:" is theirs, and what follows "the wiki says" may be.
+				if handedOver = handedOver || handsOver(spoken[at.Start:at.End]); handedOver {
 					s.signals |= foreign
 				}
-				if part.unsure {
+				if unsure = unsure || s.is(reports); unsure {
 					s.signals |= maybePaste
 				}
 				all = append(all, s)
@@ -91,7 +93,12 @@ var (
 // handsOver reports whether a sentence goes on, after a colon, in someone else's words.
 func handsOver(text string) bool {
 	at := colon().FindStringIndex(text)
-	return at != nil && introduces(text[:at[1]]) && !saysAlwaysOrNever(wordsOf(cue.Normalise(text[:at[0]]))) && cue.Normalise(text[:at[0]]).Words() <= 8
+	if at == nil || !introduces(text[:at[1]]) {
+		return false
+	}
+	// "Commit messages: keep them short" opens with a topic.
+	label := cue.Normalise(text[:at[0]])
+	return isReported(label) || label.Words() >= 3 && !saysAlwaysOrNever(wordsOf(label))
 }
 
 // splitAtPivot parts "fix the test, and from now on run it first" into the task and the rule.
@@ -130,6 +137,7 @@ func signalsOf(text string, terms termSet) (signals signal) {
 		}
 	}
 	mark(lasting, has(lastingCues))
+	mark(standing, has(standingCues))
 	mark(scoped, has(scopeCues))
 	mark(absolute, has(absoluteCues) || saysAlwaysOrNever(words))
 	mark(practice, tellsPractice(words))
@@ -151,14 +159,25 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	mark(manner, has(mannerCues))
 	mark(leansBack, bare.Has(backCues()))
 	mark(orders, has(requestCues) || opensWithOrder(opening) && !ordersHabit(opening))
+	mark(urges, holdsOrder(wordsOf(clauses.Without(lastingCues()))))
 	mark(oneOff, has(oneOffCues))
 	mark(asks, strings.ContainsAny(text, "?？") && questionMark().MatchString(text) || bare.Has(questionCues()))
 	mark(politely, signals&asks != 0 && has(requestCues))
 	mark(supposes, whole.Has(hypotheticalCues()))
 	mark(reports, isReported(whole))
 	mark(vents, whole.Has(ventingCues()))
-	mark(passing, whole.Has(passingCues()))
+	mark(passing, withoutConsequence(whole).Has(passingCues()))
 	return signals
+}
+
+var consequence = pattern(` (so|because|otherwise|if|since|or else) |所以|否则|不然|因为`)
+
+// withoutConsequence cuts "…, so it can't be removed", which reports no fault.
+func withoutConsequence(n cue.Normal) cue.Normal {
+	if at := consequence().FindStringIndex(string(n)); at != nil && n[:at[0]].Words() >= 4 {
+		return n[:at[0]] + " | $ "
+	}
+	return n
 }
 
 // questionMark passes over "?." and "??" in code.
