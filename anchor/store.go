@@ -97,9 +97,12 @@ func (r *record) catchUp(ctx context.Context, v *vault.Vault, path string) error
 	if path == "" {
 		path = r.Cursor.Path
 	}
-	pauses, pauseErr := pause.Load(v.Dir)
+	hidden := map[string]pause.Stretches{}
 	reader := transcript.Reader{Visit: func(entry transcript.Entry) {
-		if !pauses.Covers(entry.Time) {
+		if _, known := hidden[entry.Path]; !known {
+			hidden[entry.Path] = pause.Hidden(v.Dir, entry.Path)
+		}
+		if !hidden[entry.Path].Covers(entry.Offset) {
 			r.Digest.add(entry, v.Worktree)
 		}
 	}}
@@ -108,5 +111,5 @@ func (r *record) catchUp(ctx context.Context, v *vault.Vault, path string) error
 	if r.Cursor, err = reader.Read(ctx, path, r.Cursor); errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return errors.Join(pauseErr, err)
+	return err
 }

@@ -48,13 +48,14 @@ func (h *handler) anchorBlock(token string) string {
 
 func (h *handler) beforeTool() Reply {
 	watch := h.session.Watch(h.vault)
-	// Few lines mention the anchor, and the others need not be parsed.
-	if strings.Contains(h.Tool.Shell, "anchor") {
-		if reason := h.anchorCommands(shellline.Parse(h.Tool.Shell), watch); reason != "" {
-			return Reply{Deny: reason}
-		}
+	var line shellline.Line
+	if h.Tool.Shell != "" {
+		line = shellline.Parse(h.Tool.Shell)
 	}
-	verdict, token, err := watch.Check(h.ctx, h.Tool.writes)
+	if reason := h.anchorCommands(line, watch); reason != "" {
+		return Reply{Deny: reason}
+	}
+	verdict, token, err := watch.Check(h.ctx, func() bool { return !h.Tool.ReadOnly && (h.Tool.Shell == "" || !line.OnlyReads()) })
 	h.fault(err)
 	switch verdict {
 	case canary.Deliver:
@@ -66,11 +67,7 @@ func (h *handler) beforeTool() Reply {
 		h.fault(errors.New("lifted a halt although the anchor block was never confirmed; the client's transcript format may have changed"))
 		return Reply{Notice: "imback could not confirm that the agent has its goal and limits after the compaction, and has stopped halting it."}
 	}
-	return Reply{}
-}
-
-func (t Tool) writes() bool {
-	return !t.ReadOnly && (t.Shell == "" || !shellline.Parse(t.Shell).OnlyReads())
+	return h.recall(line)
 }
 
 // anchorCommands acts on what the line says about the anchor, and returns a

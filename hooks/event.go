@@ -35,8 +35,11 @@ type Event struct {
 	// Dir is where the agent is working; StartDir, where the client was started.
 	Dir, StartDir string
 	Resumed       bool
-	// Nested marks a session that another agent started. It leaves no relay.
+	// Nested marks a session that another agent started. It teaches nothing and
+	// leaves no relay.
 	Nested bool
+	// Off says that the user has switched imback off for this session.
+	Off bool
 	// Text is the prompt, or at a stop the assistant's last words.
 	Text string
 	Tool Tool
@@ -51,6 +54,8 @@ type Tool struct {
 	ReadOnly bool
 	// Shell is the line, if the tool is a shell.
 	Shell string
+	// Files are those that the call would edit, absolute or from the event's Dir.
+	Files []string
 }
 
 // Reply is what to tell the client. The zero Reply says nothing.

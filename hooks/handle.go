@@ -20,8 +20,8 @@ import (
 // 9,000 bytes. Both clients cut context at 10,000.
 const budget = 8400
 
-// indexWait is how long a hook waits for an index that it needs at once.
-const indexWait = 1500 * time.Millisecond
+// helpWait is how long a hook waits for detached work that it needs at once.
+const helpWait = 1500 * time.Millisecond
 
 // Handle answers one event for the user whose home folder is given. It never
 // fails: faults are logged for `imback status`, and it does what it still can.
@@ -33,7 +33,7 @@ func Handle(ctx context.Context, home string, event Event) Reply {
 	h.session = session.Session{Key: anchor.Key{Session: event.Session, Agent: event.Agent}, Client: event.Client, Transcript: event.Transcript}
 	var err error
 	switch h.vault, err = openVault(event, home); {
-	case errors.Is(err, vault.ErrNotFound):
+	case errors.Is(err, vault.ErrNotFound), err != nil && event.Off:
 		return Reply{}
 	case err != nil:
 		if h.fault(err); event.Kind == SessionStart {
@@ -42,13 +42,12 @@ func Handle(ctx context.Context, home string, event Event) Reply {
 		return Reply{}
 	}
 	h.log.VaultDir = h.vault.Dir
-	pauses, err := pause.Load(h.vault.Dir)
-	if h.fault(err); pauses.Active() {
+	silenced := event.Off || pause.Active(h.vault.Dir)
+	if h.markTranscript(silenced); silenced {
 		return Reply{}
 	}
-	notesChanged, err := spool.Drain(ctx, h.vault, event.Dir)
-	if h.fault(err); notesChanged {
-		h.reindex(indexWait)
+	if spool.Ready(h.vault, event.Dir) {
+		h.fault(detach.Run(home, event.Dir, helpWait, "background", "--spool"))
 	}
 	return h.dispatch()
 }
@@ -104,13 +103,21 @@ func (h *handler) dispatch() Reply {
 
 func (h *handler) fault(err error) { h.log.Add(h.Client+" "+string(h.Kind), err) }
 
+// markTranscript notes how far the transcript has come at the edges of a turn,
+// even when silenced: that is what keeps the stretch from being read later.
+func (h *handler) markTranscript(silenced bool) {
+	if h.Transcript != "" && h.Agent == "" && (h.Kind == SessionStart || h.Kind == Prompt || h.Kind == Stopped) {
+		h.fault(pause.Mark(h.vault.Dir, h.Transcript, pause.Moment{Silenced: silenced, Nested: h.Nested, Stop: h.Kind == Stopped}))
+	}
+}
+
 func (h *handler) beginTurn() {
 	if !h.Nested {
 		h.fault(h.session.BeginTurn(h.vault))
 	}
 }
 
-// startBackground has snapshots written, notes scanned and old state pruned.
+// startBackground has snapshots written, corrections learned and notes scanned.
 func (h *handler) startBackground() {
 	h.fault(detach.Run(h.vault.Home, h.vault.Worktree, 0, "background"))
 }

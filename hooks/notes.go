@@ -2,52 +2,79 @@ package hooks
 
 import (
 	"errors"
+	"path/filepath"
+	"slices"
 
 	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/notice"
 	"github.com/imback/imback/internal/render"
 	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/internal/shellline"
 	"github.com/imback/imback/internal/transcript"
 	"github.com/imback/imback/routecards"
 	"github.com/imback/imback/vault"
 )
 
-func (h *handler) prompt() Reply {
+func (h *handler) prompt() (reply Reply) {
 	h.beginTurn()
 	typed := transcript.TypedText(h.Text)
 	if typed == "" {
 		return Reply{}
 	}
+	cards := h.lookUp(func(index *routecards.Index) ([]routecards.Card, error) { return index.Search(typed) })
+	var withdrawn []string
+	h.fault(h.session.Window(h.vault, func(w *session.Window) { withdrawn, cards = w.Withdrawn(), unseen(w, cards) }))
+	if len(cards)+len(withdrawn) > 0 {
+		reply = say(render.Cards(cards, withdrawn, h.Dir))
+	}
+	if !h.Nested {
+		reply.Notice = block.Escape(notice.Take(h.vault.Dir))
+	}
+	return reply
+}
+
+// recall offers the notes about what the agent is about to do, which the
+// prompt may have shared no word with.
+func (h *handler) recall(line shellline.Line) Reply {
+	action := routecards.Action{Commands: line.Commands()}
+	for _, path := range h.Tool.Files {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(h.Dir, path)
+		}
+		if name, inside := layout.InWorktree(h.vault.Worktree, path); inside {
+			action.Files = append(action.Files, name)
+		}
+	}
+	if len(action.Files)+len(action.Commands) == 0 {
+		return Reply{}
+	}
+	cards := h.lookUp(func(index *routecards.Index) ([]routecards.Card, error) { return index.ForAction(action) })
+	if len(cards) > 0 {
+		h.fault(h.session.Window(h.vault, func(w *session.Window) { cards = unseen(w, cards) }))
+	}
+	if len(cards) == 0 {
+		return Reply{}
+	}
+	return say(render.Cards(cards, nil, h.Dir))
+}
+
+func (h *handler) lookUp(find func(*routecards.Index) ([]routecards.Card, error)) []routecards.Card {
 	index, openErr := h.openIndex()
 	defer index.Close()
-	cards, err := index.Search(typed)
-	if err = errors.Join(openErr, err); err != nil {
+	cards, err := find(index)
+	// Tool calls are too many to log, or to start a scan, on each.
+	if err = errors.Join(openErr, err); err != nil && h.Kind == Prompt {
 		h.indexFault(err)
 		h.reindex(0)
 	}
-	if cards = h.unseen(cards); len(cards) == 0 {
-		return Reply{}
-	}
-	return say(render.Cards(cards, h.Dir))
+	return cards
 }
 
 // unseen drops the cards that this context window has had. The next best do
 // not take their place: they were not good enough the first time.
-func (h *handler) unseen(cards []routecards.Card) (fresh []routecards.Card) {
-	if len(cards) == 0 {
-		return nil
-	}
-	paths := make([]string, len(cards))
-	for i, card := range cards {
-		paths[i] = card.Path
-	}
-	first, err := h.session.FirstSight(h.vault, session.Forever, paths...)
-	h.fault(err)
-	for i, card := range cards {
-		if first[i] {
-			fresh = append(fresh, card)
-		}
-	}
-	return fresh
+func unseen(w *session.Window, cards []routecards.Card) []routecards.Card {
+	return slices.DeleteFunc(cards, func(card routecards.Card) bool { return !w.ShowNote(card.Path) })
 }
 
 func (h *handler) pins() []block.Block {
@@ -55,8 +82,13 @@ func (h *handler) pins() []block.Block {
 	if err != nil {
 		// In a fresh clone the first session should not go without them.
 		h.indexFault(err)
-		h.reindex(indexWait)
+		h.reindex(helpWait)
 		pins, leftOut, _ = h.readPins()
+	}
+	if len(pins) > 0 {
+		h.fault(h.session.Window(h.vault, func(w *session.Window) {
+			pins = slices.DeleteFunc(pins, func(pin routecards.Pin) bool { return !w.ShowPin(pin.Path, pin.Text) })
+		}))
 	}
 	if len(pins) == 0 {
 		return nil

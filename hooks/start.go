@@ -2,7 +2,6 @@ package hooks
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/imback/imback/internal/block"
@@ -27,7 +26,11 @@ func (h *handler) start() Reply {
 			return reply
 		}
 	}
-	return h.once(say(slices.Concat(h.relay(), h.standing())...))
+	relay := h.relay()
+	if !h.firstTime(block.Render(budget, relay...), twinWindow) {
+		return Reply{}
+	}
+	return say(append(relay, h.standing()...)...)
 }
 
 func (h *handler) relay() []block.Block {
@@ -50,34 +53,30 @@ func (h *handler) relay() []block.Block {
 	return nil
 }
 
-// standing returns what every context window needs: the pinned notes, and the
-// rule text if the client has not loaded it.
+// standing returns what every context window needs and this one lacks: the
+// pinned notes, and the rule text if the client has not loaded it.
 func (h *handler) standing() []block.Block {
 	blocks := h.pins()
-	if h.RulesLoaded != nil && !h.RulesLoaded(h.vault.Worktree) {
+	if h.RulesLoaded != nil && !h.RulesLoaded(h.vault.Worktree) && h.firstTime("rules", session.Forever) {
 		blocks = append(blocks, render.Rules())
 	}
 	return blocks
 }
 
 func (h *handler) subagentStart() Reply {
+	if !h.firstTime("start", twinWindow) {
+		return Reply{}
+	}
 	a, err := h.session.Anchor(h.ctx, h.vault)
 	h.fault(err)
-	blocks := h.pins()
 	if limits, ok := render.SubagentLimits(a.Limits); ok {
-		blocks = append([]block.Block{limits}, blocks...)
+		return say(append([]block.Block{limits}, h.pins()...)...)
 	}
-	if len(blocks) == 0 {
-		return Reply{}
-	}
-	return h.once(say(blocks...))
+	return say(h.pins()...)
 }
 
-// once drops a reply that a second registration of the hook has just given.
-func (h *handler) once(reply Reply) Reply {
-	first, err := h.session.FirstSight(h.vault, twinWindow, reply.Context)
-	if h.fault(err); !first[0] {
-		return Reply{}
-	}
-	return reply
+// firstTime is true for only one of the runs of a hook that is registered twice.
+func (h *handler) firstTime(text string, within time.Duration) (first bool) {
+	h.fault(h.session.Window(h.vault, func(w *session.Window) { first = w.FirstTime(text, within) }))
+	return first
 }

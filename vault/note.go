@@ -123,6 +123,21 @@ func isMarkdown(name string) bool {
 	return strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown")
 }
 
+// Confine refuses a file that is no note's, or that a link takes out of the
+// project without the user's consent. The file need not exist.
+func (v *Vault) Confine(file File) error {
+	if !filepath.IsLocal(string(file)) || !isMarkdown(string(file)) {
+		return fmt.Errorf("%q is not a note in %s", file, v.Path(""))
+	}
+	for path := v.Path(file); path != v.Dir; path = filepath.Dir(path) {
+		if _, err := os.Lstat(path); err == nil {
+			_, err := v.confine(path)
+			return err
+		}
+	}
+	return nil
+}
+
 // confine resolves path, and refuses it if a link takes it out of the project
 // without the user's consent.
 func (v *Vault) confine(path string) (string, error) {

@@ -21,6 +21,10 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 	// Its own variables are set at top level too, so only Codex's tell.
 	event.Nested = getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != ""
 	event.Tool.ReadOnly = readOnly(payload.Tool)
+	switch payload.Tool {
+	case "Write", "Edit", "MultiEdit", "NotebookEdit":
+		event.Tool.Files = []string{cmp.Or(payload.Input.File, payload.Input.Notebook)}
+	}
 	if event.Agent != "" && event.Transcript != "" {
 		// A subagent's events name the parent's transcript.
 		event.Transcript = filepath.Join(strings.TrimSuffix(event.Transcript, ".jsonl"), "subagents", "agent-"+filepath.Base(event.Agent)+".jsonl")

@@ -20,12 +20,27 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 	// Codex gives these to the model's commands and not to its own hooks.
 	event.Nested = getenv("CLAUDECODE") != "" || getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != ""
 	event.Tool.ReadOnly = readOnly(payload.Tool)
+	if payload.Tool == "apply_patch" {
+		event.Tool.Files = patchedFiles(payload.Input.Command)
+	}
 	event.RulesLoaded = rulesLoaded
 	return event, err
 }
 
 // Encode returns what to write to standard output, which may be nothing.
 func Encode(event hooks.Event, reply hooks.Reply) []byte { return wire.Encode(event.Kind, reply) }
+
+// patchedFiles reads the paths from a patch, since the payload names none.
+func patchedFiles(patch string) (files []string) {
+	for line := range strings.Lines(patch) {
+		for _, header := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
+			if path, ok := strings.CutPrefix(line, header); ok {
+				files = append(files, strings.TrimSpace(path))
+			}
+		}
+	}
+	return files
+}
 
 func readOnly(tool string) bool {
 	switch tool {

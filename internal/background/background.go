@@ -5,6 +5,7 @@ package background
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -12,7 +13,11 @@ import (
 
 	"github.com/imback/imback/internal/faults"
 	"github.com/imback/imback/internal/gitrepo"
+	"github.com/imback/imback/internal/hermes"
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/notice"
+	"github.com/imback/imback/internal/recheck"
+	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/routecards/build"
@@ -21,7 +26,8 @@ import (
 
 const deadline = 2 * time.Minute
 
-// Run writes the snapshots that are due, scans the notes and prunes old state.
+// Run writes the snapshots that are due, scans the notes, learns, runs the
+// regressions if anything has changed, and prunes old state.
 func Run(ctx context.Context, v *vault.Vault) {
 	log := logOf(v)
 	leaveQueue, err := safefile.Lock(layout.State.In(v.Dir, "queue.lock"), 0)
@@ -42,8 +48,32 @@ func Run(ctx context.Context, v *vault.Vault) {
 	defer cancel()
 	log.Add("snapshot", session.CatchUp(ctx, v, math.MaxInt))
 	Index(v)
+	log.Add("learning", learn(ctx, v))
+	log.Add("regressions", regress(ctx, v))
 	log.Add("pruning", session.Prune(v))
 	openWorktreesToCodex(v)
+}
+
+func learn(ctx context.Context, v *vault.Vault) error {
+	result, err := hermes.Run(ctx, v, hermes.Options{})
+	for _, problem := range result.Problems {
+		err = errors.Join(err, errors.New(problem))
+	}
+	return err
+}
+
+// regress tells the user, and never the agent, of cases that have begun to fail.
+func regress(ctx context.Context, v *vault.Vault) error {
+	failing, err := recheck.IfDue(ctx, v)
+	if len(failing) > 0 {
+		err = errors.Join(err, notice.Post(v.Dir, fmt.Sprintf("has %d newly failing regression cases (see imback regress)", len(failing))))
+	}
+	return err
+}
+
+// Spool applies the requests that a sandbox left in or above dir.
+func Spool(ctx context.Context, v *vault.Vault, dir string) {
+	logOf(v).Add("spool", request.Drain(ctx, v, dir))
 }
 
 // Index brings the project's and the personal index up to date.

@@ -10,8 +10,8 @@ import (
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/canary"
 	"github.com/imback/imback/internal/render"
+	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/internal/session"
-	"github.com/imback/imback/internal/spool"
 	"github.com/imback/imback/vault"
 )
 
@@ -70,7 +70,7 @@ func (a *app) anchorSetCommand() *cobra.Command {
 				}
 			}
 			work = work.Redacted()
-			out, err := spool.Do(ctx, v, a.dir, spool.Request{Session: s, Anchor: &work})
+			out, err := request.Do(ctx, v, a.dir, request.Request{Session: s, Anchor: &work})
 			if err != nil {
 				return err
 			}
@@ -116,7 +116,7 @@ func (a *app) anchorAckCommand() *cobra.Command {
 			if _, err := canary.Find(v.Dir, args[0]); err != nil {
 				return err
 			}
-			out, err := spool.Do(ctx, v, a.dir, spool.Request{Ack: args[0]})
+			out, err := request.Do(ctx, v, a.dir, request.Request{Ack: args[0]})
 			if err != nil {
 				return err
 			}

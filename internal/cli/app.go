@@ -11,9 +11,9 @@ import (
 
 	"github.com/imback/imback/anchor"
 	"github.com/imback/imback/internal/install"
+	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/session"
-	"github.com/imback/imback/internal/spool"
 	"github.com/imback/imback/vault"
 )
 
@@ -50,8 +50,7 @@ func (a *app) inVault(run func(ctx context.Context, v *vault.Vault, args []strin
 			a.note(warning)
 		}
 		// What waits in the spool came first.
-		_, err = spool.Drain(cmd.Context(), v, a.dir)
-		a.warn(err)
+		a.warn(request.Drain(cmd.Context(), v, a.dir))
 		return run(cmd.Context(), v, args)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // backgroundCommand is for imback-hook of the same release, and no promise to users.
 func (a *app) backgroundCommand() *cobra.Command {
-	var indexOnly bool
+	var indexOnly, spoolOnly bool
 	cmd := &cobra.Command{
 		Use:    "background",
 		Short:  "Do the work that hooks leave behind",
@@ -21,6 +21,8 @@ func (a *app) backgroundCommand() *cobra.Command {
 			case err != nil:
 			case indexOnly:
 				background.Index(v)
+			case spoolOnly:
+				background.Spool(cmd.Context(), v, a.dir)
 			default:
 				background.Run(cmd.Context(), v)
 			}
@@ -28,5 +30,6 @@ func (a *app) backgroundCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&indexOnly, "index", false, "only scan the notes")
+	cmd.Flags().BoolVar(&spoolOnly, "spool", false, "only apply the requests that wait")
 	return cmd
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
 )
@@ -46,7 +46,7 @@ Limits, rejected routes and files add up. --next and --stuck replace the last.`,
 			} else if err != nil {
 				return err
 			}
-			out, err := spool.Do(ctx, v, a.dir, spool.Request{Break: &prepared})
+			out, err := request.Do(ctx, v, a.dir, request.Request{Break: &prepared})
 			if err != nil {
 				return err
 			}

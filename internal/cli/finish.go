@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/vault"
 )
 
@@ -19,7 +19,7 @@ func (a *app) finishCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) error {
 			a.catchUp(ctx, v)
-			out, err := spool.Do(ctx, v, a.dir, spool.Request{Session: a.session(v), Finish: &spool.Finish{ID: taskID(args)}})
+			out, err := request.Do(ctx, v, a.dir, request.Request{Session: a.session(v), Finish: &request.Finish{ID: taskID(args)}})
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/internal/request"
 )
 
 func (a *app) forgetCommand() *cobra.Command {
@@ -11,7 +11,7 @@ func (a *app) forgetCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "forget ID",
 		Short:   "Remove a note",
-		Long:    "Remove a note from the vault. A private record keeps its text, in case that was a mistake.",
+		Long:    "Remove a note. The same words are not learned again; `imback rollback ID` brings it back.",
 		Example: "  imback forget tooling/use-pnpm",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -19,17 +19,13 @@ func (a *app) forgetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			change := spool.NoteChange{Personal: found.personal, Forget: found.file}
-			out, err := a.changeNote(cmd.Context(), found.from, found.vault, change)
+			forget := request.Forget{File: found.file, Personal: found.personal}
+			out, err := request.Do(cmd.Context(), found.from, a.dir, request.Request{Forget: &forget})
 			if err != nil {
 				return err
 			}
-			result := noteResult{ID: found.file.ID(), Path: found.vault.Path(found.file), Personal: found.personal, Record: out.Record, Queued: out.Queued}
-			return report(a, result, func() {
-				if a.say("Forgot %s.%s", result.ID, queued(out.Queued)); !out.Queued {
-					a.say("Its text is kept in %s.", out.Record)
-				}
-			})
+			result := noteResult{ID: found.file.ID(), Path: found.vault.Path(found.file), Personal: found.personal, Queued: out.Queued}
+			return report(a, result, func() { a.say("Forgot %s.%s", result.ID, queued(out.Queued)) })
 		},
 	}
 	cmd.Flags().BoolVar(&personal, "personal", false, "look only in your personal vault")

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/imback/imback/internal/background"
+	"github.com/imback/imback/internal/hermes"
 	"github.com/imback/imback/internal/install"
 	"github.com/imback/imback/vault"
 )
@@ -21,7 +22,7 @@ func (a *app) initCommand() *cobra.Command {
 Existing files keep their content. A second run changes nothing.`,
 		Example: "  imback init\n  imback init --dry-run\n  imback init --vault ~/Obsidian/shop",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) (err error) {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			opts := a.installOptions()
 			if opts.VaultDir, err = homedir.Expand(vaultDir); err != nil {
 				return usagef("--vault %s: %w", vaultDir, err)
@@ -36,6 +37,7 @@ Existing files keep their content. A second run changes nothing.`,
 			err = a.carryOut(plan, dryRun, "imback is set up in "+plan.Root+".")
 			if v, openErr := vault.Open(a.dir, a.home); openErr == nil && !dryRun {
 				background.Index(v)
+				a.warn(hermes.Begin(cmd.Context(), v))
 			}
 			return err
 		},

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,7 @@ func (a *app) pauseCommand() *cobra.Command {
 		Example: "  imback pause\n  imback pause --off",
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(_ context.Context, v *vault.Vault, _ []string) error {
-			if err := pause.Set(v.Dir, !off, time.Now()); err != nil {
+			if err := pause.Set(v.Dir, !off); err != nil {
 				return err
 			}
 			return report(a, pauseResult{Paused: !off}, func() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/vault"
 	"github.com/imback/imback/vault/parse"
@@ -39,6 +40,9 @@ func (a *app) readCommand() *cobra.Command {
 			result := readResult{Path: found.vault.Path(found.file), Personal: found.personal}
 			if result.Note, err = parse.Note(found.file.ID(), data); err != nil {
 				return fmt.Errorf("%s: %w", result.Path, err)
+			}
+			if !found.personal {
+				a.warn(session.MarkUsed(found.vault, found.file))
 			}
 			return report(a, result, func() {
 				text, _ := textfile.Plain(data) // it has just parsed

@@ -8,7 +8,7 @@ import (
 
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/render"
-	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
 )
@@ -57,7 +57,7 @@ func (a *app) restore(ctx context.Context, v *vault.Vault, id snapshot.ID) (snap
 	}
 	// At a terminal, only naming a task chooses it.
 	if s.Session == "" && id != "" || s.Session != "" && (snapshot.Current(v, s.Session) != task.ID || !task.Finished.IsZero()) {
-		_, err := spool.Do(ctx, v, a.dir, spool.Request{Session: s, Adopt: task.ID})
+		_, err := request.Do(ctx, v, a.dir, request.Request{Session: s, Adopt: task.ID})
 		if a.warn(err); err == nil && !task.Finished.IsZero() {
 			a.note("task " + string(task.ID) + " was finished and is now open again")
 		}

@@ -21,8 +21,8 @@ func (a *app) statusCommand() *cobra.Command {
 		Long:    "Show whether each client will run the hooks, what the vault holds, and the hooks' recent faults.\nExits 1 only if the vault does not open.",
 		Example: "  imback status\n  imback status --json",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			r := health.Check(a.installOptions())
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			r := health.Check(cmd.Context(), a.installOptions())
 			if err := report(a, r, func() { a.printStatus(r) }); err != nil || r.Vault != "" {
 				return err
 			}
@@ -56,6 +56,7 @@ func (a *app) printStatus(r health.Report) {
 		a.list("To do", remedies)
 	}
 	a.list("Problems", r.Problems)
+	a.list("To review", reviewLines(r.Review))
 	a.list("Pins that do not fit", unfit)
 	a.list("Hook faults in the last week, newest first", faultLines(r.Faults))
 }
@@ -64,6 +65,40 @@ func (a *app) list(heading string, lines []string) {
 	if len(lines) > 0 {
 		a.say("\n%s:\n  - %s", heading, strings.Join(lines, "\n  - "))
 	}
+}
+
+func reviewLines(r health.Review) (lines []string) {
+	if r.Proposals > 0 {
+		lines = append(lines, count(r.Proposals, "proposal")+" in `imback inbox`")
+	}
+	if failing := len(r.Regressions.Failing); failing > 0 {
+		lines = append(lines, count(failing, "failing case")+" in `imback regress`")
+	}
+	var recurring []string
+	for _, note := range r.Recurring {
+		recurring = append(recurring, fmt.Sprintf("%s (%s)", note.ID, count(note.Times, "time")))
+	}
+	return slices.Concat(lines,
+		named("corrected again although a note says so; pin or reword", recurring),
+		named("their paths have changed since they were verified; check, then `imback verify ID`", r.Changed),
+		named("their paths could not be compared", r.Uncompared),
+		named("never used", r.NeverUsed),
+	)
+}
+
+// named gives a line with the first few names, or none.
+func named[T ~string](what string, names []T) []string {
+	const shown = 5
+	var first []string
+	for _, name := range names[:min(len(names), shown)] {
+		first = append(first, string(name))
+	}
+	if len(names) > shown {
+		first = append(first, fmt.Sprintf("and %d more", len(names)-shown))
+	} else if len(names) == 0 {
+		return nil
+	}
+	return []string{what + ": " + strings.Join(first, ", ")}
 }
 
 // faultLines shows each fault once, however often it recurred.

@@ -3,6 +3,7 @@
 package health
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,6 +37,7 @@ type Report struct {
 	Pins          []routecards.Pin `json:"pins"`
 	UnfitPins     []build.UnfitPin `json:"unfit_pins"`
 	OpenTasks     int              `json:"open_tasks"`
+	Review
 	// Problems are wrong now; Faults went wrong in hooks during the last week.
 	Problems []string       `json:"problems"`
 	Faults   []faults.Fault `json:"faults"`
@@ -43,7 +45,7 @@ type Report struct {
 
 // Check reports on the project around opts.Dir. It brings the indexes up to
 // date, and changes nothing else.
-func Check(opts install.Options) Report {
+func Check(ctx context.Context, opts install.Options) Report {
 	setup := install.Inspect(opts)
 	r := Report{
 		Root: setup.Root, Setup: setup.Checks, Paused: opts.Getenv("IMBACK") == "off",
@@ -55,6 +57,7 @@ func Check(opts install.Options) Report {
 		r.Vault, worktree = v.Dir, v.Worktree
 		r.checkVault(v, opts.Dir)
 		r.checkNotes(v)
+		r.review(ctx, v)
 	}
 	r.Faults = append(r.Faults, faults.Log{VaultDir: r.Vault, Home: opts.Home}.Since(time.Now().Add(-faultAge), func(dir string) bool {
 		_, inRoot := layout.InWorktree(r.Root, filepath.Join(dir, "x"))
@@ -79,9 +82,7 @@ func (r *Report) checkVault(v *vault.Vault, dir string) {
 	}
 	_ = os.Remove(probe)
 
-	pauses, err := pause.Load(v.Dir)
-	r.add(err)
-	r.Paused = r.Paused || pauses.Active()
+	r.Paused = r.Paused || pause.Active(v.Dir)
 	for _, file := range spool.Waiting(v, dir) {
 		r.Problems = append(r.Problems, file+": a request is waiting for the next hook")
 	}

@@ -65,10 +65,7 @@ func (p *process) run(args []string) ([]byte, error) {
 	watchdog := time.AfterFunc(inputTime, func() { p.exit(nil, errors.New("gave up waiting for the payload to end")) })
 	event, err := decode(os.Stdin, os.Getenv)
 	watchdog.Stop()
-	// Reading first spares the client a broken pipe.
-	if off() {
-		return nil, nil
-	}
+	event.Off = off()
 	p.ending.Lock()
 	p.during, p.dir = args[0]+" hook", event.Dir
 	p.ending.Unlock()

@@ -17,14 +17,16 @@ const (
 	Link = "link.json"
 )
 
-// Area is a folder at the top of a vault. The private ones are flat, so that
-// checking each for a symbolic link keeps every write inside the vault.
+// Area is a folder at the top of a vault. A package that writes below the top
+// of a private one must itself refuse symbolic links there.
 type Area string
 
 const (
 	Memory    Area = "memory"
 	Snapshots Area = "snapshots"
 	Anchors   Area = "anchors"
+	Inbox     Area = "inbox"
+	History   Area = "history"
 	State     Area = "state"
 	Cache     Area = "cache"
 	// Spool is in each worktree's Folder, wherever the vault is.

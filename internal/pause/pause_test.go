@@ -1,50 +1,60 @@
 package pause
 
 import (
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
-	"time"
-
-	"github.com/imback/imback/internal/safefile"
 )
 
-func at(hour int) time.Time { return time.Date(2026, 1, 2, hour, 0, 0, 0, time.UTC) }
-
-func set(t *testing.T, vault string, paused bool, hour int) Log {
-	t.Helper()
-	if err := Set(vault, paused, at(hour)); err != nil {
-		t.Fatal(err)
-	}
-	log, err := Load(vault)
-	if err != nil || log.Active() != paused {
-		t.Fatalf("got %v and %v", log, err)
-	}
-	return log
-}
-
-func TestEveryPausedStretchStaysCovered(t *testing.T) {
+func TestSet(t *testing.T) {
 	t.Parallel()
 	vault := t.TempDir()
-	var log Log
-	for hour, paused := range []bool{false, true, true, false, false, true} {
-		log = set(t, vault, paused, hour)
-	}
-	for hour, want := range []bool{false, true, true, false, false, true, true} {
-		if got := log.Covers(at(hour)); got != want {
-			t.Errorf("at %d: got %t", hour, got)
+	for _, paused := range []bool{false, true, true, false, false} {
+		if err := Set(vault, paused); err != nil || Active(vault) != paused {
+			t.Fatalf("set to %t: active is %t, error %v", paused, Active(vault), err)
 		}
 	}
 }
 
-func TestADamagedLogIsReportedAndThenStartedAnew(t *testing.T) {
+// In a session, p and s are a prompt's and a stop's hook, in capitals when
+// silenced. A dot is a byte that may be read, and an x one that may not.
+func TestATurnIsHiddenIfEitherOfItsHooksWasSilenced(t *testing.T) {
 	t.Parallel()
-	for _, paused := range []bool{true, false} {
+	for _, session := range []string{
+		"p..s", "Pxx", "xxS", "..PxxSxp..s", "p..sxPxxS", "p..PxxSp..", "p.spxxSp.", "Pxxsp..s", "p.sPxSp.sPxx",
+	} {
 		vault := t.TempDir()
-		if err := safefile.Write(file(vault), []byte("[{"), 0o600); err != nil {
+		transcript, written := filepath.Join(vault, "a b.jsonl"), ""
+		for _, step := range session {
+			var err error
+			if step == '.' || step == 'x' {
+				written += string(step)
+				err = os.WriteFile(transcript, []byte(written), 0o600)
+			} else {
+				err = Mark(vault, transcript, Moment{Silenced: step == 'P' || step == 'S', Stop: strings.ContainsRune("sS", step)})
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+		for offset, b := range written {
+			if got := Hidden(vault, transcript).Covers(int64(offset)); got != (b == 'x') {
+				t.Errorf("%s: byte %d is hidden: %t", session, offset, got)
+			}
+		}
+	}
+}
+
+func TestPruningKeepsMarksThatHideSomething(t *testing.T) {
+	t.Parallel()
+	vault := t.TempDir()
+	for i := range maxPlainMarks + 10 {
+		if err := Mark(vault, strings.Repeat("t", i+1), Moment{Nested: i == 0}); err != nil {
 			t.Fatal(err)
 		}
-		if log, err := Load(vault); err == nil {
-			t.Errorf("got %v and no error", log)
-		}
-		set(t, vault, paused, 1)
+	}
+	if err := Prune(vault); err != nil || len(Watched(vault)) != maxPlainMarks+1 || !Unlearnable(vault, "t").Covers(0) || Hidden(vault, "t").Covers(0) {
+		t.Errorf("%d marks are left, error %v", len(Watched(vault)), err)
 	}
 }

@@ -11,9 +11,13 @@ import (
 	"github.com/imback/imback/templates"
 )
 
-// Cards points the agent, working in dir, to notes.
-func Cards(cards []routecards.Card, dir string) block.Block {
-	var lines []string
+// Cards points the agent, working in dir, to notes, and takes back the ones at
+// the withdrawn paths.
+func Cards(cards []routecards.Card, withdrawn []string, dir string) block.Block {
+	var lines, gone []string
+	for _, path := range withdrawn {
+		gone = append(gone, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	}
 	for _, card := range cards {
 		line := short(card.Title, 100)
 		if when := short(card.Description, 90); when != "" && !strings.HasPrefix(when, strings.TrimSuffix(line, "…")) {
@@ -23,9 +27,19 @@ func Cards(cards []routecards.Card, dir string) block.Block {
 		if card.Personal {
 			source = "personal note"
 		}
-		lines = append(lines, fmt.Sprintf("%s [%s] %s", line, short(cmp.Or(card.Source, source), 30), nearPath(card.Path, dir)))
+		if source = short(cmp.Or(card.Source, source), 30); card.Changed {
+			source += "; its files have changed since it was verified"
+		} else if card.Unchecked {
+			source += "; its files may have changed"
+		}
+		lines = append(lines, fmt.Sprintf("%s [%s] %s", line, source, nearPath(card.Path, dir)))
 	}
-	return block.Block{Tag: "imback-cards", Lead: "Notes that may apply:", Sections: []block.Section{rest("", lines...)}, More: "`imback cards`"}
+	b := block.Block{Tag: "imback-cards", Lead: "Notes that may apply:", More: "`imback cards`"}
+	const takenBack = "Withdrawn since you were shown them; do not rely on these notes:"
+	if b.Sections = []block.Section{rest("", lines...), rest(takenBack, gone...)}; len(cards) == 0 {
+		b.Lead, b.Sections[1].Heading = takenBack, ""
+	}
+	return b
 }
 
 // nearPath saves tokens on a path that is under dir.

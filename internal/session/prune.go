@@ -11,6 +11,7 @@ import (
 
 	"github.com/imback/imback/internal/canary"
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
@@ -81,11 +82,11 @@ func Prune(v *vault.Vault) error {
 		leftovers := stateFiles(area.In(v.Dir), safefile.TempSuffix)
 		stale = append(stale, slices.DeleteFunc(leftovers, func(f stateFile) bool { return time.Since(f.modified) < time.Hour })...)
 	}
-	var err error
+	err := MarkUsed(v, shownIn(v, stale)...)
 	for _, file := range stale {
 		if removeErr := os.Remove(file.path); !errors.Is(removeErr, fs.ErrNotExist) {
 			err = errors.Join(err, removeErr)
 		}
 	}
-	return errors.Join(err, snapshot.Prune(v))
+	return errors.Join(err, snapshot.Prune(v), pause.Prune(v.Dir))
 }

@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/imback/imback/anchor"
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/scripted"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
@@ -25,12 +27,11 @@ func must(t *testing.T, err error) {
 func TestStateStaysBoundedAfterTwoThousandHugeSessions(t *testing.T) {
 	dir, home := t.TempDir(), t.TempDir()
 	v := &vault.Vault{Dir: filepath.Join(dir, layout.Folder), Root: dir, Worktree: dir, Home: home}
-	note, err := v.Remember(vault.Draft{Text: "Keep this note"})
-	must(t, err)
-	gone, err := v.Remember(vault.Draft{Text: "Forget this one"})
-	must(t, err)
-	record, err := v.Forget(gone)
-	must(t, err)
+	kept := []string{v.Path("general/note.md"), layout.State.In(v.Dir, "lessons.json"), layout.State.In(v.Dir, "cursors.json")}
+	for _, path := range kept {
+		must(t, safefile.Write(path, nil, 0o600))
+		must(t, os.Chtimes(path, time.Time{}, time.Now().AddDate(-1, 0, 0)))
+	}
 	saved, err := snapshot.Prepare(t.Context(), v, snapshot.Break{Session: "saver", Work: anchor.Anchor{Goal: "Keep this task"}})
 	must(t, err)
 	_, err = saved.Commit(v)
@@ -69,8 +70,8 @@ func TestStateStaysBoundedAfterTwoThousandHugeSessions(t *testing.T) {
 	if size > maxStateBytes+10*(512<<10) || size < maxStateBytes/2 {
 		t.Errorf("%d bytes are left", size)
 	}
-	for _, kept := range []string{v.Path(note), record} {
-		_, err := os.Stat(kept)
+	for _, path := range kept {
+		_, err := os.Stat(path)
 		must(t, err)
 	}
 	if tasks, _ := snapshot.List(v); len(tasks) != 11 || tasks[10].Goal != "Keep this task" {

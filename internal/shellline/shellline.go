@@ -138,6 +138,10 @@ func (l Line) OnlyReads() bool {
 	})
 }
 
+// Commands returns the words of each simple command in the line. A word whose
+// value is only known when the line runs holds a zero byte.
+func (l Line) Commands() [][]string { return l.commands }
+
 // Imback returns the arguments after subcommand in each call of it in the line.
 func (l Line) Imback(subcommand ...string) (calls [][]string) {
 	for _, words := range l.commands {

@@ -1,12 +1,9 @@
-// Package spool makes the changes that commands ask of a vault. Where a
-// sandbox forbids that, the request waits in the workspace, sealed, until the
-// next hook applies it. The sandbox is never widened, and a request that came
-// with a clone is never applied.
+// Package spool holds requests that a sandbox kept from the vault. They wait in
+// the workspace, sealed, until the next hook has them applied. The sandbox is
+// never widened, and a request that came with a clone is never applied.
 package spool
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,18 +30,6 @@ type envelope struct {
 
 func sealed(v *vault.Vault, request string) string { return "spool " + v.Worktree + "\x00" + request }
 
-// Do applies a request made in dir, or queues it if the vault is not writable from here.
-func Do(ctx context.Context, v *vault.Vault, dir string, r Request) (Outcome, error) {
-	out, err := r.apply(ctx, v)
-	if !safefile.Unwritable(err) || v.Worktree == "" {
-		return out, err
-	}
-	if queueErr := queue(v, dir, r); queueErr != nil {
-		return out, fmt.Errorf("%w; nor can the request wait for a hook: %w", err, queueErr)
-	}
-	return Outcome{Queued: true}, nil
-}
-
 // folders returns the spools from the top of the working tree down to dir.
 // Started in a subfolder, Codex can write only there.
 func folders(v *vault.Vault, dir string) []string {
@@ -59,12 +44,9 @@ func folders(v *vault.Vault, dir string) []string {
 	return spools
 }
 
-func queue(v *vault.Vault, dir string, r Request) error {
-	request, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	seal, err := userdir.Of(v.Home).Seal(sealed(v, string(request)))
+// Queue leaves a request in the highest spool above dir that can be written.
+func Queue(v *vault.Vault, dir, request string) error {
+	seal, err := userdir.Of(v.Home).Seal(sealed(v, request))
 	if err != nil {
 		return fmt.Errorf("%w; run `imback init` outside the sandbox", err)
 	}
@@ -74,7 +56,7 @@ func queue(v *vault.Vault, dir string, r Request) error {
 		}
 		if err = safefile.Write(filepath.Join(spool, layout.Ignore), []byte("*\n"), 0o644); err == nil {
 			name := fmt.Sprintf("%d-%d%s", time.Now().UnixNano(), os.Getpid(), suffix)
-			return safefile.WriteJSON(filepath.Join(spool, name), envelope{Request: string(request), Seal: seal})
+			return safefile.WriteJSON(filepath.Join(spool, name), envelope{Request: request, Seal: seal})
 		}
 	}
 	return err
@@ -101,46 +83,50 @@ func Waiting(v *vault.Vault, dir string) (files []string) {
 	return files
 }
 
-// Drain applies the waiting requests, and reports whether any changed a note.
-// One that may yet succeed stays; one that never will is named in the error.
-func Drain(ctx context.Context, v *vault.Vault, dir string) (notesChanged bool, err error) {
+// Ready reports whether there is a request to apply.
+func Ready(v *vault.Vault, dir string) bool {
+	return slices.ContainsFunc(Waiting(v, dir), func(file string) bool {
+		_, err := open(v, file)
+		return err == nil
+	})
+}
+
+// Drain applies the waiting requests in order. One that may yet succeed stays;
+// one that never will is named in the error.
+func Drain(v *vault.Vault, dir string, apply func(request string) error) error {
 	if len(Waiting(v, dir)) == 0 {
-		return false, nil
+		return nil
 	}
-	unlock, err := safefile.Lock(layout.State.In(v.Dir, "spool.lock"), 2*time.Second)
+	unlock, err := safefile.Lock(layout.State.In(v.Dir, "spool.lock"), 30*time.Second)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer unlock()
 	for _, file := range Waiting(v, dir) {
-		r, openErr := open(v, file)
+		request, openErr := open(v, file)
 		if openErr != nil {
 			err = errors.Join(err, openErr) // it may be tracked, so it is left alone
 			continue
 		}
-		_, applyErr := r.apply(ctx, v)
+		applyErr := apply(request)
 		if applyErr != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", file, applyErr))
 		}
 		if mayPassLater(applyErr) {
 			break // the order matters
 		}
-		notesChanged = notesChanged || r.Note != nil
 		err = errors.Join(err, os.Remove(file))
 		tidy(filepath.Dir(file))
 	}
-	return notesChanged, err
+	return err
 }
 
-func open(v *vault.Vault, file string) (r Request, err error) {
+func open(v *vault.Vault, file string) (request string, err error) {
 	e, err := safefile.ReadJSON[envelope](file)
-	if err != nil {
-		return r, err
+	if err == nil && !userdir.Of(v.Home).Sealed(sealed(v, e.Request), e.Seal) {
+		err = fmt.Errorf("%s: was not queued by your imback in this folder, so it is not applied; delete it", file)
 	}
-	if !userdir.Of(v.Home).Sealed(sealed(v, e.Request), e.Seal) {
-		return r, fmt.Errorf("%s: was not queued by your imback in this folder, so it is not applied; delete it", file)
-	}
-	return r, json.Unmarshal([]byte(e.Request), &r)
+	return e.Request, err
 }
 
 func mayPassLater(err error) bool {

@@ -14,14 +14,22 @@ type claudeRow struct {
 
 	subtype, promptSource, feedback, callEnded, denialKind string
 	injected, sidechain, personsWords                      bool
+
+	id, parent   string
+	opensSession bool
 }
 
-func claudeEntries(rowType string, line gjson.Result) []Entry {
-	var row claudeRow
+func readClaudeRow(line gjson.Result) (row claudeRow) {
 	for key, value := range line.ForEach {
 		switch key.Str {
 		case "message":
 			row.content = value.Get("content")
+		case "uuid":
+			row.id = value.Str
+		case "parentUuid":
+			row.parent = value.Str
+		case "turnPosition":
+			row.opensSession = value.Get("turnIndex").Int() == 1
 		case "attachment":
 			row.attachment = value
 		case "toolUseResult":
@@ -48,6 +56,10 @@ func claudeEntries(rowType string, line gjson.Result) []Entry {
 			row.personsWords = value.Bool()
 		}
 	}
+	return row
+}
+
+func (row claudeRow) entries(rowType string) []Entry {
 	switch {
 	case rowType == "user":
 		return row.userEntries()

@@ -30,6 +30,9 @@ const (
 	HookOutput
 	// Rewind voids all earlier entries; what still stands follows it again.
 	Rewind
+	// Undo voids the entries from the offset From up to its own. It is how
+	// Claude Code rewinds: the abandoned branch stays in the file.
+	Undo
 )
 
 // Outcome is how a tool call ended.
@@ -58,7 +61,13 @@ type Todo struct {
 type Entry struct {
 	Kind Kind
 	Time time.Time
-	Text string
+	// Client is "claude" or "codex".
+	Client string
+	// Path and Offset are where the entry's line begins.
+	Path   string
+	Offset int64
+	From   int64
+	Text   string
 	// MidTurn marks words typed while the agent was working.
 	MidTurn bool
 

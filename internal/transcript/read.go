@@ -42,8 +42,12 @@ type Reader struct {
 	// Only, if set, passes over every line that holds none of these strings,
 	// which is many times faster than parsing it.
 	Only []string
+	// OwnLines keeps to the one file: the history that a rollout builds on is
+	// not visited, and abandoned branches are reported as Undo.
+	OwnLines bool
 
 	skipped, firstSkipped int64
+	branches              branches
 }
 
 // Read visits what the file at path holds after from, up to its last whole
@@ -60,10 +64,10 @@ func (r *Reader) Read(ctx context.Context, path string, from Cursor) (Cursor, er
 	if filepath.Base(from.Path) != filepath.Base(path) || from.Offset < 0 || from.Offset > info.Size() || tailHash(f, from.Offset) != from.Tail {
 		from = Cursor{}
 	}
-	if from.Offset == 0 {
+	if from.Offset == 0 && !r.OwnLines {
 		r.replayHistory(path)
 	}
-	r.skipped = 0
+	r.skipped, r.branches = 0, branches{file: f, start: from.Offset}
 	end, err := r.readLines(ctx, f, from.Offset, info.Size())
 	if end != from.Offset {
 		from.Tail = tailHash(f, end)
@@ -107,7 +111,7 @@ func (r *Reader) readLines(ctx context.Context, f *os.File, offset, size int64) 
 			return offset, nil // a half-written line is left for the next read
 		case err != nil:
 			return offset, err
-		case length > maxLine || !r.parse(line):
+		case length > maxLine || !r.parse(line, f.Name(), offset):
 			if r.skipped++; r.skipped == 1 {
 				r.firstSkipped = offset
 			}
@@ -119,7 +123,7 @@ func (r *Reader) readLines(ctx context.Context, f *os.File, offset, size int64) 
 
 // parse visits the entries of one line, and reports whether it was sound.
 // The two clients use different row types, so no one has to say which wrote it.
-func (r *Reader) parse(line []byte) bool {
+func (r *Reader) parse(line []byte, path string, offset int64) bool {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
 	if len(line) == 0 || !r.wants(line) {
 		return true
@@ -129,9 +133,13 @@ func (r *Reader) parse(line []byte) bool {
 		return false
 	}
 	var entries []Entry
+	client := "codex"
 	switch rowType := gjson.GetBytes(line, "type").Str; rowType {
 	case "user", "assistant", "attachment", "system":
-		entries = claudeEntries(rowType, gjson.ParseBytes(line))
+		row := readClaudeRow(gjson.ParseBytes(line))
+		if client, entries = "claude", row.entries(rowType); r.OwnLines {
+			entries = r.branches.follow(row, offset, entries)
+		}
 	case "event_msg", "response_item", "compacted":
 		entries = codexEntries(rowType, gjson.GetBytes(line, "payload"))
 	}
@@ -144,7 +152,7 @@ func (r *Reader) parse(line []byte) bool {
 		if (entry.Kind == User || entry.Kind == Brief) && !json.Valid(line) {
 			return false
 		}
-		entry.Time = at
+		entry.Time, entry.Client, entry.Path, entry.Offset = at, client, path, offset
 		r.Visit(entry)
 	}
 	return true

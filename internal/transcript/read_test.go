@@ -88,7 +88,7 @@ func TestATornRowYieldsNothing(t *testing.T) {
 		r := Reader{Visit: func(e Entry) { t.Errorf("%s: torn, it gave %q", row.name, describe(e)) }}
 		for cut := 1; cut < len(row.line); cut++ {
 			for _, next := range []string{"", claudeUser(`"A"`), codexUser("A")} {
-				if torn := row.line[:cut] + next; r.parse([]byte(torn)) {
+				if torn := row.line[:cut] + next; r.parse([]byte(torn), "", 0) {
 					t.Fatalf("%s passed for sound", torn)
 				}
 			}
@@ -272,7 +272,7 @@ func FuzzWordsComeOnlyFromValidRows(f *testing.F) {
 				t.Errorf("got %q", describe(e))
 			}
 		}}
-		if sound := r.parse(line); valid && !sound {
+		if sound := r.parse(line, "", 0); valid && !sound {
 			t.Error("a valid row was skipped")
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/safefile"
@@ -27,7 +28,9 @@ type Payload struct {
 	Said       string `json:"last_assistant_message"`
 	Tool       string `json:"tool_name"`
 	Input      struct {
-		Command string `json:"command"`
+		Command  string `json:"command"`
+		File     string `json:"file_path"`
+		Notebook string `json:"notebook_path"`
 	} `json:"tool_input"`
 }
 
@@ -35,8 +38,8 @@ type Payload struct {
 func Read(input io.Reader) (p Payload, err error) {
 	limited := &io.LimitedReader{R: input, N: maxPayload}
 	err = json.NewDecoder(limited).Decode(&p)
-	// A tool's input is of any shape, and only a shell's is read.
-	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && (typeErr.Field == "tool_input" || typeErr.Field == "tool_input.command") {
+	// A tool's input is of any shape, and only a shell's or an edit's is read.
+	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.HasPrefix(typeErr.Field, "tool_input") {
 		err = nil
 	}
 	switch {

@@ -1,13 +1,19 @@
-package spool
+// Package request makes the changes that commands ask of a vault: at once, or
+// through the spool where a sandbox forbids that.
+package request
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
 	"github.com/imback/imback/anchor"
 	"github.com/imback/imback/internal/canary"
+	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/internal/spool"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
 )
@@ -22,7 +28,10 @@ type Request struct {
 	Finish *Finish            `json:"finish,omitempty"`
 	Anchor *anchor.Anchor     `json:"anchor,omitempty"`
 	Ack    string             `json:"ack,omitempty"`
-	Note   *NoteChange        `json:"note,omitempty"`
+	// Remember is the agent's if there is a Session, and otherwise the user's.
+	Remember *hermes.Draft    `json:"remember,omitempty"`
+	Forget   *Forget          `json:"forget,omitempty"`
+	Submit   *hermes.Material `json:"submit,omitempty"`
 }
 
 // Finish closes the task with this id or, without one, the session's.
@@ -30,11 +39,10 @@ type Finish struct {
 	ID snapshot.ID `json:"id,omitempty"`
 }
 
-// NoteChange remembers a draft or forgets a file.
-type NoteChange struct {
-	Personal bool         `json:"personal,omitempty"`
-	Remember *vault.Draft `json:"remember,omitempty"`
-	Forget   vault.File   `json:"forget,omitempty"`
+// Forget removes a note.
+type Forget struct {
+	File     vault.File `json:"file"`
+	Personal bool       `json:"personal,omitempty"`
 }
 
 // Outcome is what a request came to.
@@ -42,9 +50,35 @@ type Outcome struct {
 	// Queued is set when the request waits in the spool; the rest is then empty.
 	Queued bool
 	Task   snapshot.ID
-	Note   vault.File
-	// Record is where a forgotten note's text is kept.
-	Record string
+	hermes.Remembered
+}
+
+// Do applies a request made in dir, or queues it if the vault is not writable from here.
+func Do(ctx context.Context, v *vault.Vault, dir string, r Request) (Outcome, error) {
+	out, err := r.apply(ctx, v)
+	if !safefile.Unwritable(err) || v.Worktree == "" {
+		return out, err
+	}
+	encoded, queueErr := json.Marshal(r)
+	if queueErr == nil {
+		queueErr = spool.Queue(v, dir, string(encoded))
+	}
+	if queueErr != nil {
+		return out, fmt.Errorf("%w; nor can the request wait for a hook: %w", err, queueErr)
+	}
+	return Outcome{Queued: true}, nil
+}
+
+// Drain applies the requests that wait in or above dir.
+func Drain(ctx context.Context, v *vault.Vault, dir string) error {
+	return spool.Drain(v, dir, func(encoded string) error {
+		var r Request
+		err := json.Unmarshal([]byte(encoded), &r)
+		if err == nil {
+			_, err = r.apply(ctx, v)
+		}
+		return err
+	})
 }
 
 func (r Request) apply(ctx context.Context, v *vault.Vault) (out Outcome, err error) {
@@ -62,8 +96,19 @@ func (r Request) apply(ctx context.Context, v *vault.Vault) (out Outcome, err er
 		if watch, err = canary.Find(v.Dir, r.Ack); err == nil {
 			err = watch.Ack(ctx, r.Ack)
 		}
-	case r.Note != nil:
-		return r.Note.apply(v)
+	case r.Remember != nil && r.Session.Session == "":
+		out.Remembered, err = hermes.Remember(ctx, v, *r.Remember)
+	case r.Remember != nil:
+		out.Remembered, err = hermes.RememberFor(ctx, v, hermes.Witness{Client: r.Session.Client, Transcript: r.Session.Transcript}, *r.Remember)
+	case r.Forget != nil:
+		err = r.Forget.apply(ctx, v)
+	case r.Submit != nil:
+		var result hermes.Result
+		if result, err = hermes.Submit(ctx, v, []hermes.Material{*r.Submit}); len(result.Proposed) > 0 {
+			out.Proposal = result.Proposed[0]
+		} else if err == nil && len(result.Problems) > 0 {
+			err = errors.New(result.Problems[0])
+		}
 	default:
 		err = errors.New("the request is of a kind that this imback does not know")
 	}
@@ -90,16 +135,11 @@ func (r Request) finish(ctx context.Context, v *vault.Vault) (snapshot.ID, error
 	return task.ID, snapshot.Finish(v, task.ID)
 }
 
-func (c NoteChange) apply(v *vault.Vault) (out Outcome, err error) {
-	if c.Personal {
+func (f Forget) apply(ctx context.Context, v *vault.Vault) (err error) {
+	if f.Personal {
 		if v, err = vault.OpenPersonal(v.Home); err != nil {
-			return out, err
+			return err
 		}
 	}
-	if c.Remember != nil {
-		out.Note, err = v.Remember(*c.Remember)
-	} else {
-		out.Record, err = v.Forget(c.Forget)
-	}
-	return out, err
+	return hermes.Forget(ctx, v, f.File)
 }

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/vault"
+)
+
+func (a *app) hermesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "hermes",
+		Short:   "Learn from what you typed",
+		Example: "  imback hermes run",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return usagef("say which: hermes run or model") },
+	}
+	cmd.AddCommand(a.hermesRunCommand())
+	return cmd
+}
+
+func (a *app) hermesRunCommand() *cobra.Command {
+	var opts hermes.Options
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Learn from what is new in the transcripts",
+		Long: `Do now what the hooks do after each turn. A transcript of either client that is
+named, and that imback has not seen, is read from its start.`,
+		Example: "  imback hermes run\n  imback hermes run --transcript ~/.codex/sessions/2026/12/25/rollout-....jsonl",
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
+			result, err := hermes.Run(ctx, v, opts)
+			if err != nil {
+				return err
+			}
+			return a.reportLearning(result, "Nothing new was learned.")
+		}),
+	}
+	cmd.Flags().StringArrayVar(&opts.Transcripts, "transcript", nil, "read `FILE` (repeats)")
+	return cmd
+}
+
+func (a *app) reportLearning(r hermes.Result, nothing string) error {
+	for _, problem := range r.Problems {
+		a.note(problem)
+	}
+	return report(a, r, func() {
+		var rows [][]string
+		for _, group := range []struct {
+			verb string
+			ids  []vault.NoteID
+		}{{"learned", r.Learned}, {"strengthened", r.Strengthened}, {"withdrawn", r.Withdrawn}} {
+			for _, id := range group.ids {
+				rows = append(rows, []string{group.verb, string(id)})
+			}
+		}
+		if len(r.Proposed) > 0 {
+			rows = append(rows, []string{"proposed", fmt.Sprintf("%d; see `imback inbox`", len(r.Proposed))})
+		}
+		if len(rows) == 0 {
+			a.say("%s", nothing)
+		} else {
+			a.table(rows)
+		}
+	})
+}

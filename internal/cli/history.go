@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/vault"
+	"github.com/imback/imback/vault/history"
+)
+
+type historyResult struct {
+	History []history.Entry `json:"history"`
+}
+
+func (a *app) historyCommand() *cobra.Command {
+	var limit int
+	var personal bool
+	cmd := &cobra.Command{
+		Use:     "history [NOTE]",
+		Short:   "List the changes that imback made to notes",
+		Example: "  imback history\n  imback history local/use-pnpm",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.inVault(func(_ context.Context, v *vault.Vault, args []string) error {
+			if limit < 1 {
+				return usagef("--limit must be at least 1")
+			}
+			v, err := a.target(v, personal)
+			if err != nil {
+				return err
+			}
+			entries, err := history.Log(v, vault.NoteID(append(args, "")[0]), limit)
+			if err != nil {
+				return err
+			}
+			return report(a, historyResult{entries}, func() { a.printHistory(entries) })
+		}),
+	}
+	cmd.Flags().IntVar(&limit, "limit", 50, "show at most `N` entries")
+	cmd.Flags().BoolVar(&personal, "personal", false, "of your personal vault")
+	return cmd
+}
+
+func (a *app) printHistory(entries []history.Entry) {
+	if len(entries) == 0 {
+		a.say("No change is recorded.")
+		return
+	}
+	rows := [][]string{{"ID", "WHEN", "CHANGE", "NOTES"}}
+	for _, entry := range entries {
+		notes := ""
+		for _, id := range entry.Notes {
+			notes += string(id) + " "
+		}
+		rows = append(rows, []string{entry.ID, entry.Time.Local().Format("2006-01-02 15:04"), cell(entry.Message, 64), notes})
+	}
+	a.table(rows)
+}

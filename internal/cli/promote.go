@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/redact"
+	"github.com/imback/imback/internal/request"
+	"github.com/imback/imback/vault"
+)
+
+// promotion is outside material on its way to the inbox.
+type promotion struct {
+	Text, Title, Source string
+}
+
+type promoteResult struct {
+	Proposed []string `json:"proposed"`
+	Queued   bool     `json:"queued,omitempty"`
+}
+
+func (a *app) promote(ctx context.Context, v *vault.Vault, p promotion) error {
+	material := hermes.Material{Text: redact.Text(p.Text), Title: redact.Text(p.Title), Source: redact.Text(p.Source), Reason: "it is outside material"}
+	out, err := request.Do(ctx, v, a.dir, request.Request{Submit: &material})
+	if err != nil {
+		return err
+	}
+	result := promoteResult{Proposed: []string{}, Queued: out.Queued}
+	if out.Proposal != "" {
+		result.Proposed = append(result.Proposed, out.Proposal)
+	}
+	return report(a, result, func() {
+		switch {
+		case out.Queued:
+			a.say("Proposed.%s", queuedText)
+		case out.Proposal != "":
+			a.say("Proposed as %s. It becomes a note with `imback inbox accept %s`.", out.Proposal, out.Proposal)
+		default:
+			a.say("Nothing new: that is already a note or a proposal, or you turned it down.")
+		}
+	})
+}

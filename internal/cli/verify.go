@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/hermes"
+)
+
+func (a *app) verifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "verify ID",
+		Short:   "Record that a note still holds",
+		Long:    "Stamp a note with today's date and the content of its paths. When those change, its card says so.",
+		Example: "  imback verify database/concurrent-index",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			found, err := a.findNote(args[0], false)
+			if err == nil {
+				err = hermes.Verify(cmd.Context(), found.vault, found.file)
+			}
+			if err != nil {
+				return err
+			}
+			result := noteResult{ID: found.file.ID(), Path: found.vault.Path(found.file), Personal: found.personal}
+			return report(a, result, func() { a.say("Verified %s.", result.ID) })
+		},
+	}
+}

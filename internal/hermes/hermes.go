@@ -1,0 +1,140 @@
+// Package hermes learns from what the user types, and is the one way in which
+// imback changes a note. Only what is grounded in the user's own words is
+// accepted unasked; the rest waits in the inbox. Each change is a transaction:
+// killed at any point, or run twice, it loses nothing and learns nothing twice.
+package hermes
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/imback/imback/internal/hermes/lesson"
+	"github.com/imback/imback/internal/hermes/rules"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/vault"
+)
+
+// Options say what a run reads.
+type Options struct {
+	// Transcripts are read from their cursor, or from the start if they have
+	// none. Without any, the run reads those that hooks have seen grow.
+	Transcripts []string
+	// Backfill also reads the part from before a hook first saw the transcript.
+	Backfill bool
+	// Model is optional.
+	Model Proposer
+	// Progress, if set, is called after each transcript.
+	Progress func()
+}
+
+const (
+	// learnerWait is how long a run waits for the one before it.
+	learnerWait = 3 * time.Minute
+	// maxForModel is how many of a run's newest messages a model is shown.
+	maxForModel = 20
+)
+
+// Begin marks the present as the point from which hooks learn.
+func Begin(ctx context.Context, v *vault.Vault) error {
+	_, err := transact(ctx, v, func(*txn) error { return nil })
+	return err
+}
+
+// Run learns from what is new in the transcripts. When ctx ends it stops
+// reading, and commits what it has read.
+func Run(ctx context.Context, v *vault.Vault, opts Options) (Result, error) {
+	// Reading, and asking a model, hold up no command: those take the other lock.
+	unlock, err := safefile.Lock(layout.State.In(v.Dir, "learner.lock"), learnerWait)
+	if err != nil {
+		return newResult(), err
+	}
+	defer unlock()
+	r := &run{Options: opts}
+	r.listener = listener{vault: v, hear: r.hear}
+	recovered, err := transact(ctx, v, func(t *txn) error {
+		r.since = t.Ledger.Since
+		return nil
+	})
+	if err != nil {
+		return recovered, err
+	}
+	if err := r.read(ctx); err != nil {
+		return recovered, err
+	}
+	r.askModel(ctx)
+	result, err := transact(context.WithoutCancel(ctx), v, r.commit)
+	result.Problems = slices.Concat(recovered.Problems, r.faults.Problems, result.Problems)
+	return result, err
+}
+
+// run is what one run has read.
+type run struct {
+	Options
+	listener
+	findings []finding
+	unheard  []string
+	forModel []message
+	moved    []cursor
+	faults   Result
+}
+
+func (m message) finding(c lesson.Candidate) finding {
+	f := finding{Candidate: c, evidence: m.place, request: m.Before.Request}
+	f.evidence.Quote = c.Quote
+	return f
+}
+
+func (r *run) hear(m message, hidden bool) {
+	candidates := rules.Propose(m.Utterance)
+	if hidden {
+		if len(candidates) > 0 {
+			r.unheard = append(r.unheard, m.place.Message)
+		}
+		return
+	}
+	for _, c := range candidates {
+		r.findings = append(r.findings, m.finding(c))
+	}
+	if r.Model != nil {
+		r.forModel = append(r.forModel[max(len(r.forModel)-maxForModel+1, 0):], m)
+	}
+}
+
+func (r *run) read(ctx context.Context) error {
+	cursors, err := loadCursors(r.vault)
+	r.faults.problem(err)
+	sources, err := r.sources(cursors)
+	for _, c := range sources {
+		moved, err := r.listen(ctx, c)
+		if r.faults.problem(err); moved.Cursor != cursors[c.Path].Cursor || moved.Floor != cursors[c.Path].Floor {
+			r.moved = append(r.moved, moved)
+		}
+		if r.Progress != nil {
+			r.Progress()
+		}
+	}
+	return err
+}
+
+func (r *run) commit(t *txn) (err error) {
+	t.Cursors = r.moved
+	for _, id := range r.unheard {
+		if !slices.Contains(t.Ledger.Unheard, id) {
+			t.Ledger.Unheard, t.changed = append(t.Ledger.Unheard, id), true
+		}
+	}
+	err = t.retract(r.undone)
+	// In the order typed, so that the later of two opposite words stands.
+	slices.SortStableFunc(r.findings, func(a, b finding) int { return a.evidence.Time.Compare(b.evidence.Time) })
+	for _, f := range r.findings {
+		if !r.undone(f.evidence) && !slices.Contains(t.Ledger.Unheard, f.evidence.Message) {
+			_, considerErr := t.consider(f)
+			err = errors.Join(err, considerErr)
+		}
+	}
+	t.announce()
+	return err
+}
