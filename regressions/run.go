@@ -2,10 +2,14 @@ package regressions
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 )
+
+// ErrUnavailable, from Search, skips a case: its level does not exist on this machine.
+var ErrUnavailable = errors.New("nothing to search here")
 
 // Searcher is retrieval at one level.
 type Searcher interface {
@@ -43,10 +47,18 @@ type Result struct {
 	Passed bool     `json:"passed"`
 	Found  []string `json:"found"`
 	Misses []Miss   `json:"misses,omitempty"`
+	// Skipped says why the case neither passed nor failed.
+	Skipped string `json:"skipped,omitempty"`
 }
 
-// Why gives the misses on one line.
+// Failed reports whether the case was neither passed nor skipped.
+func (r Result) Failed() bool { return len(r.Misses) > 0 }
+
+// Why says on one line why the case did not pass.
 func (r Result) Why() string {
+	if r.Skipped != "" {
+		return r.Skipped
+	}
 	reasons := make([]string, len(r.Misses))
 	for i, miss := range r.Misses {
 		if reasons[i] = fmt.Sprintf("%s: %s", miss.Cause, miss.Detail); len(r.Expect) > 1 && miss.ID != "" {
@@ -62,13 +74,15 @@ func Run(ctx context.Context, cases []Case, searchers map[Level]Searcher) ([]Res
 	results := make([]Result, len(cases))
 	for i, c := range cases {
 		r := Result{Case: c, Found: []string{}}
-		if err := r.run(ctx, searchers); err != nil {
+		if err := r.run(ctx, searchers); errors.Is(err, ErrUnavailable) {
+			r.Skipped = err.Error()
+		} else if err != nil {
 			r.Misses = append(r.Misses, Miss{Cause: SearchFailed, Detail: err.Error()})
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		r.Passed = len(r.Misses) == 0
+		r.Passed = !r.Failed() && r.Skipped == ""
 		results[i] = r
 	}
 	return results, nil
@@ -80,7 +94,7 @@ func (r *Result) run(ctx context.Context, searchers map[Level]Searcher) error {
 	}
 	searcher := searchers[r.level()]
 	if searcher == nil {
-		return fmt.Errorf("nothing searches the level %q", r.level())
+		return ErrUnavailable
 	}
 	found, err := searcher.Search(ctx, r.Query)
 	if err != nil {

@@ -28,8 +28,9 @@ type Action struct {
 }
 
 // ForAction returns at most three cards, most specific first, for the notes
-// whose paths cover one of the files or that name one of the commands. Their
-// scores rank them, and are not on the scale of Search.
+// whose paths cover one of the files or that name one of the commands. A note
+// that has the command only in passing is offered if there is no better one.
+// The scores rank the cards, and are not on the scale of Search.
 func (x *Index) ForAction(action Action) (cards []Card, errs error) {
 	event := trigger.NewEvent(action.Files, action.Commands)
 	keys := event.Keys()
@@ -44,6 +45,9 @@ func (x *Index) ForAction(action Action) (cards []Card, errs error) {
 	slices.SortStableFunc(found, byScore)
 	budget := notedrift.HookBudget()
 	for _, r := range found[:min(len(found), maxCards)] {
+		if trigger.IsPassing(r.score) && !trigger.IsPassing(found[0].score) {
+			break
+		}
 		cards = append(cards, checkedCard(r.from, &r.entry, r.score, budget))
 	}
 	return cards, errs

@@ -56,3 +56,17 @@ func BenchmarkIndex(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkForAction maps the index anew each time, as the tool hook does.
+func BenchmarkForAction(b *testing.B) {
+	v := project(b, files(padded(sharedSet(b, "tldr").notes, 10_000)))
+	for _, line := range []string{"git status", "sudo abroot pkg list", "edit web/src/app.ts"} {
+		b.Run(line, func(b *testing.B) {
+			for b.Loop() {
+				index := must(routecards.Open(v))
+				must(index.ForAction(action(line)))
+				check(b, index.Close())
+			}
+		})
+	}
+}

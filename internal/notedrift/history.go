@@ -27,7 +27,7 @@ func Check(ctx context.Context, worktree string, claims []Claim) []State {
 			asked = true
 		}
 		switch {
-		case len(claim.Paths) == 0 || claim.Sum == "" && !byDate:
+		case !claim.made():
 			states[i] = Unverified
 		case ctx.Err() != nil:
 			states[i] = Unknown
@@ -89,9 +89,9 @@ func readChanges(ctx context.Context, worktree string, since time.Time) (changes
 	if !ok {
 		return nil, false
 	}
-	// The vault's own files change whenever a note is verified.
 	seen := map[string]bool{"": true}
 	add := func(c change) {
+		// The vault's own files change whenever a note is verified.
 		if !seen[c.name] && !strings.HasPrefix(c.name, layout.Folder+"/") {
 			seen[c.name], changes = true, append(changes, c)
 		}

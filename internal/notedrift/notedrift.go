@@ -43,15 +43,17 @@ func fullBudget() *Budget { return &Budget{opens: 20_000, names: 200_000, bytes:
 func Glance(worktree string, claim Claim, budget *Budget) State {
 	since, dated := claim.since()
 	switch {
-	case len(claim.Paths) == 0:
+	case !claim.made():
 		return Unverified
 	case claim.Sum != "":
 		return bySum(worktree, claim, budget)
 	case dated:
 		return byTimes(worktree, claim.Paths, since, budget)
 	}
-	return Unverified
+	return Unknown
 }
+
+func (c Claim) made() bool { return len(c.Paths) > 0 && (c.Sum != "" || c.Date != "") }
 
 // since returns the moment after which a change counts: for a day, its end.
 func (c Claim) since() (time.Time, bool) {

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 
 	"github.com/imback/imback/regressions"
 	"github.com/imback/imback/routecards"
@@ -22,12 +21,13 @@ type Changes = map[vault.File][]byte
 type Report struct {
 	Passed  int                  `json:"passed"`
 	Failed  int                  `json:"failed"`
+	Skipped int                  `json:"skipped"`
 	Results []regressions.Result `json:"results"`
 	// Problem names the faults of regressions.toml, whose malformed cases were not run.
 	Problem string `json:"problem,omitempty"`
 }
 
-// OK reports whether every case was run and passed.
+// OK reports whether no case failed, and none was malformed.
 func (r Report) OK() bool { return r.Failed == 0 && r.Problem == "" }
 
 // Run runs the cases of regressions.toml, and then those of each note.
@@ -45,8 +45,16 @@ func Run(ctx context.Context, v *vault.Vault) (Report, error) {
 	if report.Results, err = b.run(ctx, append(written, b.ownCases(nil)...)); err != nil {
 		return Report{}, err
 	}
-	report.Failed = len(failures(report.Results))
-	report.Passed = len(report.Results) - report.Failed
+	for _, result := range report.Results {
+		switch {
+		case result.Passed:
+			report.Passed++
+		case result.Failed():
+			report.Failed++
+		default:
+			report.Skipped++
+		}
+	}
 	return report, nil
 }
 
@@ -63,8 +71,7 @@ func Broken(ctx context.Context, v *vault.Vault, accepted, candidate Changes) ([
 	}
 	defer after.close()
 	written, _ := regressions.Read(v)
-	// No note changes what the library finds.
-	written = slices.DeleteFunc(written, func(c regressions.Case) bool { return c.Level == regressions.Library })
+	// No note changes what the library finds, so its cases are skipped.
 	delete(after.searchers, regressions.Library)
 	results, err := after.run(ctx, append(written, after.ownCases(candidate)...))
 	failing := failures(results)
@@ -97,7 +104,7 @@ func thatPassed(ctx context.Context, v *vault.Vault, changes Changes, failing []
 
 func failures(results []regressions.Result) (failed []regressions.Result) {
 	for _, result := range results {
-		if !result.Passed {
+		if result.Failed() {
 			failed = append(failed, result)
 		}
 	}
@@ -121,7 +128,7 @@ func openBench(v *vault.Vault, changes Changes) (*bench, error) {
 		return nil, errors.Join(err, index.Close())
 	}
 	return &bench{index: index, notes: notes, searchers: map[regressions.Level]regressions.Searcher{
-		regressions.Memory:  &cardSearcher{index: index, absences: absences{vault: v, changes: changes}},
+		regressions.Memory:  &cardSearcher{index: index, absences: absences{vault: v, notes: notes, changes: changes}},
 		regressions.Library: librarySearcher{v},
 	}}, nil
 }

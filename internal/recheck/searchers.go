@@ -64,6 +64,9 @@ const explainedHits = 100
 
 func (s librarySearcher) Search(ctx context.Context, query string) (ids []string, err error) {
 	result, err := library.Search(ctx, s.vault, query, library.Options{})
+	if err == nil && result.Searched.Folders == 0 {
+		return nil, fmt.Errorf("%w: this machine has no library folder", regressions.ErrUnavailable)
+	}
 	for _, hit := range result.Hits {
 		if hit.Strong {
 			ids = append(ids, hit.ID)
@@ -76,7 +79,12 @@ func (s librarySearcher) Explain(ctx context.Context, query, id string) (regress
 	result, err := library.Search(ctx, s.vault, query, library.Options{Limit: explainedHits})
 	switch rank := slices.IndexFunc(result.Hits, func(hit library.Hit) bool { return hit.ID == id }); {
 	case rank < 0:
-		return regressions.Miss{Cause: regressions.NoSharedTerm, Detail: "no document with that id is among the hits"}, err
+		if _, absent := library.Passage(s.vault, id); absent != nil {
+			return regressions.Miss{Cause: regressions.NoSuchNote, Detail: absent.Error()}, err
+		} else if len(result.Hits) == explainedHits {
+			return regressions.Miss{Cause: regressions.Outranked, Detail: fmt.Sprintf("not among the first %d hits", explainedHits)}, err
+		}
+		return regressions.Miss{Cause: regressions.NoSharedTerm, Detail: "the document has none of the query's words"}, err
 	case rank >= library.DefaultLimit:
 		return regressions.Miss{Cause: regressions.Outranked, Detail: fmt.Sprintf("hit number %d; the first is %s", rank+1, result.Hits[0].ID)}, err
 	default:

@@ -90,32 +90,58 @@ func (f *finder) code(line string, s strength) {
 	}
 }
 
-// named adds as much of c as must match. A rule against `git push --force` is
-// no rule against `git push`, but one for `go test -race` bears on any `go test`.
+// named adds a command, unless it is too common to be worth a card.
 func (f *finder) named(c command, s strength) {
-	depth := 1
-	if c.subcommand() == "compose" || c.subcommand() == "mod" || c.program == "gh" || c.program == "aws" || s == forbidden {
-		depth = 2
+	if !isName(c.program) {
+		return
 	}
-	end := slices.IndexFunc(c.operands, func(word string) bool { return isPlaceholder(word) || s != forbidden && !isName(word) })
-	if end < 0 {
-		end = len(c.operands)
-	}
-	c.operands = c.operands[:min(end, depth)]
-	if s != forbidden {
-		c.flags = nil
+	inTitle, isSubject := f.subject(c)
+	if c = essence(c, s); isSubject && s != forbidden {
+		if s = advised; len(inTitle) > 0 {
+			c.operands = inTitle
+		}
 	}
 	isRoutine := routine.has(c.program) || routine.has(c.program+":"+c.subcommand())
 	switch bare := len(c.operands) == 0; {
-	case !isName(c.program):
 	case s == forbidden:
-		f.add(c, s)
-	case isRoutine && (bare || s == mentioned), bare && broad.has(c.program):
-	case len(f.title) > 0 && f.title[0] == c.program:
-		f.add(c, advised)
-	default:
-		f.add(c, s)
+	case isRoutine && (bare || s == mentioned), bare && broad.has(c.program), s == mentioned && bare && english.has(c.program):
+		return
 	}
+	f.add(c, s)
+}
+
+// subject reports whether the note is about c, as one titled "docker build
+// caches" is about `docker build .`, and returns the subcommands in its title.
+func (f *finder) subject(c command) (inTitle []string, is bool) {
+	if len(f.title) == 0 || f.title[0] != c.program {
+		return nil, false
+	}
+	for i, word := range f.title[1:] {
+		if i == len(c.operands) || !isName(word) || !slices.Contains(strings.FieldsFunc(c.operands[i], isChoiceMark), word) {
+			break
+		}
+		inTitle = append(inTitle, word)
+	}
+	return inTitle, len(inTitle) > 0 || len(f.title) == 1
+}
+
+// isChoiceMark is true for what stands around the choices in {{[ls|list]}}.
+func isChoiceMark(r rune) bool { return strings.ContainsRune("{}[]|", r) }
+
+// essence is as much of c as must match. A rule against `git push --force` is
+// no rule against `git push`, but one for `go test -race` bears on any `go test`.
+func essence(c command, s strength) command {
+	depth := 1
+	if groups.has(c.subcommand()) || c.program == "gh" || c.program == "aws" || s == forbidden {
+		depth = 2
+	}
+	if end := slices.IndexFunc(c.operands, func(word string) bool { return isPlaceholder(word) || s != forbidden && !isName(word) }); end >= 0 {
+		depth = min(depth, end)
+	}
+	if c.operands = c.operands[:min(len(c.operands), depth)]; s != forbidden {
+		c.flags = nil
+	}
+	return c
 }
 
 // commandsIn leaves out a wrapper that wraps something: `sudo apt` does not name sudo.

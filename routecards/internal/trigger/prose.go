@@ -152,6 +152,9 @@ func (f *finder) program(s sentence, i int, stance strength) {
 	if subcommands.has(next) || strings.ContainsAny(next, "./") {
 		words = append(words, next)
 	}
+	if groups.has(next) && subcommands.has(s.at(i+2)) {
+		words = append(words, s.at(i+2))
+	}
 	for isFlag(s.at(i + len(words))) {
 		words = append(words, s.at(i+len(words)))
 	}

@@ -52,6 +52,8 @@ const (
 	subcommands wordSet = ` add amend apply audit bench build check checkout ci clean clone commit compose create delete deploy destroy dev
 		down drop exec fetch fmt format generate get init install lint merge migrate mod plan prune publish pull push rebase release
 		remove reset restart restore revert rm rollout run start stash switch sync tag test uninstall up update upgrade vet `
+	// groups are the subcommands that have their own.
+	groups wordSet = ` compose mod `
 	// deeds are worth a card whichever program does them.
 	deeds wordSet = ` deploy publish release migrate `
 )

@@ -1,0 +1,130 @@
+package notedrift
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// sh runs a line in dir, with none of the user's git settings.
+func sh(t *testing.T, dir, line string) string {
+	t.Helper()
+	cmd := exec.Command("sh", "-ec", line)
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=t", "GIT_COMMITTER_NAME=t", "EMAIL=t@example.test"}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", line, err, out)
+	}
+	return string(out)
+}
+
+// project was committed, and last touched, in 2020.
+func project(t *testing.T) string {
+	dir := t.TempDir()
+	sh(t, dir, `mkdir -p db/sub web; printf 'a\nb\n' | tee db/a.sql db/sub/b.sql web/c.ts; printf '*.log\n/db/out/\n' > .gitignore
+		git init -q; git add -A; GIT_COMMITTER_DATE=2020-01-10T12:00:00Z git commit -qm one; find . -exec touch -t 202001101200 {} +`)
+	return dir
+}
+
+func TestASumChangesWithContentAndNothingElse(t *testing.T) {
+	paths := []string{"db", "web/*.ts", "later.txt"}
+	for edit, want := range map[string]State{
+		"touch db/a.sql; chmod +x db/a.sql":                    Unchanged,
+		`printf 'a\r\nb\r\n' > db/a.sql`:                       Unchanged,
+		"mkdir db/out; touch db/out/x db/x.log db/.DS_Store":   Unchanged,
+		"touch web/d.css other":                                Unchanged,
+		"echo c >> db/sub/b.sql":                               Changed,
+		"mv db/a.sql db/z.sql":                                 Changed,
+		"rm web/c.ts":                                          Changed,
+		"touch later.txt":                                      Changed,
+		"mv db real; ln -s real db":                            Changed,
+		"head -c 300000 /dev/zero > db/a.sql":                  Unknown,
+		"for i in $(seq 300); do : > db/sub/many$i.sql; done;": Unknown,
+	} {
+		dir := project(t)
+		claim := Claim{Paths: paths, Sum: Sum(dir, paths)}
+		sh(t, dir, edit)
+		if got := Glance(dir, claim, HookBudget()); got != want {
+			t.Errorf("%s: %s in a hook, want %s", edit, got, want)
+		}
+		if got := Check(t.Context(), dir, []Claim{claim})[0]; (got == Changed) != (want != Unchanged) {
+			t.Errorf("%s: %s given time", edit, got)
+		}
+	}
+}
+
+func TestASumIsTheSameOnACloneAndReadsNothingOutside(t *testing.T) {
+	dir, clone, outside := project(t), t.TempDir(), t.TempDir()
+	sh(t, dir, "ln -s '"+outside+"' db/link; git add -A; git commit -qm link; git clone -q -c core.autocrlf=true . '"+clone+"'")
+	paths := []string{".", "db/link/secret", "../*", outside}
+	sum := Sum(dir, paths)
+	sh(t, outside, "echo x > secret")
+	if got := Sum(clone, paths); got != sum || sum == "" {
+		t.Errorf("%q on the clone, %q at home", got, sum)
+	}
+}
+
+func TestTheWalkIgnoresWhatGitIgnores(t *testing.T) {
+	dir := project(t)
+	sh(t, dir, `printf '# c\nbuild/\n*.[oa]\n!keep.o\n/top\ndoc/**\n!doc/x\n**/gen/*.go\n[!a-y]z\n' >> .gitignore; printf '!*.log\n/a*\n' > web/.gitignore
+		for d in . web web/build doc db/gen db/gen/y; do mkdir -p $d; for f in top x x.o keep.o x.log a.go zz az; do : > $d/$f; done; done; : > db/build`)
+	files, err := newWalker(dir, []string{"."}, fullBudget()).files()
+	var got []string
+	for _, f := range files {
+		got = append(got, f.name)
+	}
+	if want := strings.Fields(sh(t, dir, "git ls-files -co --exclude-standard | LC_ALL=C sort")); err != nil || !slices.Equal(got, want) {
+		t.Errorf("%v\ngot  %v\nwant %v", err, got, want)
+	}
+}
+
+func TestADateIsHeldAgainstFileTimesAndAgainstHistory(t *testing.T) {
+	for _, c := range []struct {
+		date, edit    string
+		glance, check State
+	}{
+		{"2020-02-01", "", Unchanged, Unchanged},
+		{"2020/2/1 by Ana", "echo x >> web/c.ts", Unchanged, Unchanged},
+		{"2020-01-01T08:00:00Z", "", Changed, Changed},
+		{"2020-02-01", "echo x >> db/a.sql", Changed, Changed},
+		{"2020-02-01", "echo x >> db/a.sql; git commit -qam two", Changed, Changed},
+		{"2020-02-01", "echo x > db/new.sql", Changed, Changed},
+		{"2020-02-01", "rm -r db", Changed, Changed},
+		{"2020-02-01", "rm db/a.sql", Unknown, Changed},
+		{"2020-02-01", "touch db/a.sql", Changed, Unchanged},
+		{"2020-02-01", "rm -rf .git; touch db/a.sql", Changed, Changed},
+		{"2020-02-01", "mv .git ../origin; rm -rf * .gitignore; git clone -q ../origin .", Unknown, Unchanged},
+		{"2020-02-01", "git commit -qm two --allow-empty; mv .git ../origin; rm -rf * .gitignore; git clone -q --depth 1 file://$PWD/../origin .", Unknown, Unknown},
+		{"", "rm -r db", Unverified, Unverified},
+		{"01/02/2020", "", Unknown, Unknown},
+	} {
+		t.Run(c.edit, func(t *testing.T) {
+			dir, claim := project(t), Claim{Paths: []string{"db"}, Date: c.date}
+			sh(t, dir, c.edit)
+			if glance, check := Glance(dir, claim, HookBudget()), Check(t.Context(), dir, []Claim{claim})[0]; glance != c.glance || check != c.check {
+				t.Errorf("verified %s: %s in a hook, %s given time", c.date, glance, check)
+			}
+		})
+	}
+}
+
+func TestWhatThereIsNoTimeForIsUnknown(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if got := Check(ctx, project(t), []Claim{{Paths: []string{"db"}, Date: "2020-02-01"}, {}}); !slices.Equal(got, []State{Unknown, Unverified}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func FuzzIgnore(f *testing.F) {
+	f.Add("!a/**\n[!x/\n\\#\r\n/", "a/b")
+	f.Fuzz(func(t *testing.T, text, name string) {
+		if parseIgnore(text+"\n!*", 0).match(name, true) && !strings.Contains(name, "\n") {
+			t.Error("the last rule did not decide")
+		}
+	})
+}
