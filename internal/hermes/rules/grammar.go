@@ -36,6 +36,17 @@ func saysAlwaysOrNever(words []string) bool {
 	return false
 }
 
+// isAlwaysDone knows "generated code is never committed" from "the file is never closed".
+func isAlwaysDone(words []string) bool {
+	for i := 2; i <= 4 && isContent(wordAt(words, i-1)); i++ {
+		if isOneOf(wordAt(words, i), "is", "are") && isOneOf(wordAt(words, i+1), "always", "never") {
+			done := wordAt(words, i+2)
+			return strings.HasSuffix(done, "ed") && slices.ContainsFunc([]string{"e", ""}, func(ending string) bool { return habitVerbs()[string(stem(done))+ending] })
+		}
+	}
+	return false
+}
+
 // tellsPractice finds "we use", "we never mock" and "we don't squash".
 func tellsPractice(words []string) bool {
 	for i, word := range words {
@@ -78,16 +89,19 @@ func opensWithClass(words []string) bool {
 func opensWithOrder(words []string) bool {
 	first, second := wordAt(words, 1), wordAt(words, 2)
 	// "Release branches are cut on Monday" opens with a noun.
-	for i := 2; i <= 3 && !pointers()[wordAt(words, i-1)] && wordAt(words, i-1) != edge; i++ {
+	for i := 2; i <= 6 && (isContent(wordAt(words, i-1)) || i > 2 && isOneOf(wordAt(words, i-1), "to", "in", "on")); i++ {
 		if isOneOf(wordAt(words, i), "is", "are", "must", "should", "go", "goes", "live", "lives", "need", "needs", "has", "have", "runs", "uses", "belong", "start", "happen", "come", "comes") {
 			return false
 		}
+	}
+	if isOneOf(first, "prefer", "avoid") || first == "do" && second == "not" || first == "stop" && strings.HasSuffix(second, "ing") || first == "make" && second == "sure" {
+		return false
 	}
 	if verbs()[first] {
 		return true
 	}
 	isArticle := isOneOf(second, "the", "a", "an", "all", "this", "my", "each", "every")
-	return isArticle && isContent(first) || verbs()[strings.TrimSuffix(first, "s")] && !tradeTerms().has(termOf(first))
+	return isArticle && isContent(first) && !tradeTerms().has(termOf(first)) || verbs()[strings.TrimSuffix(first, "s")] && !tradeTerms().has(termOf(first))
 }
 
 // holdsOrder finds a verb at the start of a clause, or after a phrase that was blanked out.
@@ -134,6 +148,16 @@ func isPresentTense(words []string) (present bool) {
 		}
 	}
 	return present
+}
+
+// namesClass knows "small commits" from "the commits".
+func namesClass(words []string) bool {
+	for i, word := range words {
+		if isPlural(word) && !slices.Contains(words[max(0, i-3):i], "the") {
+			return true
+		}
+	}
+	return false
 }
 
 // bansThing knows "no emojis in commits".

@@ -100,7 +100,7 @@ func judge(s sentence, m mood) verdict {
 	case m.is(oneOff):
 		return only(v.grade == certain, doubtDuration)
 	case m.is(orders) && !s.is(scoped|practice|prefers|lifts):
-		return only(v.grade == certain || v.grade == possible && (s.is(lasting|informs) || m.corrects && !s.is(orders)), doubtDuration)
+		return only(v.grade == certain || v.grade == possible && (s.is(lasting|informs|general) && !s.is(orders|obliges) || m.corrects), doubtDuration)
 	case m.is(asks) && v.grade == possible:
 		return verdict{}
 	}
@@ -121,16 +121,18 @@ func weigh(s sentence, m mood) verdict {
 	case len(s.terms) == 0:
 		return only(s.is(lasting|absolute) && s.is(leansBack), doubtSubject)
 	case isPlain(s, m):
-		if subject || s.is(chooses|scoped) || s.is(absolute|practice) && namesChoice(s) {
+		if subject || s.is(chooses|scoped) || s.is(absolute|practice) && (namesChoice(s) || m.corrects && len(s.terms) >= 2) {
 			return verdict{grade: certain}
 		}
 		return only(!s.is(passing), doubtSubject)
 	case !subject:
-		return only(m.is(technical) && s.is(forbids|likes|obliges) && !m.is(passing) || s.is(informs) && s.is(describes) && !s.is(passing), doubtSubject)
+		directs := s.is(forbids | likes | obliges | habitual)
+		supported := m.is(technical) || m.corrects || s.is(contrasts|ours|recurs|informs|scoped)
+		return only(len(s.terms) >= 2 && !m.is(passing) && !s.is(orders) && (supported && (directs || s.is(describes)) || s.is(arranged)), doubtSubject)
 	case s.is(likes):
 		return verdict{possible, doubtTaste}
 	case s.is(orders):
-		return only(s.is(habitual|lasting|absolute|scoped), doubtDuration)
+		return only(s.is(habitual|lasting|absolute) && !s.is(singles) || m.corrects && s.is(contrasts|describes), doubtDuration)
 	case s.is(forbids | habitual | permits | lasting | absolute | practice):
 		return verdict{possible, doubtDuration}
 	case s.is(obliges):
@@ -142,16 +144,16 @@ func weigh(s sentence, m mood) verdict {
 // mayBeFact tells how things are arranged from what has just gone wrong or needs doing.
 func mayBeFact(s sentence, m mood) bool {
 	switch {
-	case len(s.terms) < 3 && !s.is(contrasts) || endsInColon(s.text):
+	case len(s.terms) < 3 && !s.is(contrasts) || endsInColon(s.text) || s.is(quotes):
 		return false
 	case s.is(describes) && (m.corrects || s.is(informs|scoped)):
 		return true
 	case s.is(describes) && s.is(general):
 		return !s.is(passing)
-	case m.is(passing):
+	case s.is(passing) || m.is(passing) && !m.corrects:
 		return false
 	case s.is(describes | informs | contrasts):
-		return !s.is(urges) || s.is(informs|contrasts) || !s.is(leansBack)
+		return true
 	}
 	return m.corrects || !s.is(urges) && len(s.terms) >= 4 && isPresentTense(wordsOfText(s.text))
 }
@@ -166,17 +168,45 @@ func isPlain(s sentence, m mood) bool {
 		}
 		return directs || s.is(urges|permits|describes|likes|standing) && !s.is(passing)
 	case s.is(orders):
-		return s.is(chooses) || s.is(absolute) && s.is(scoped|habitual)
+		return s.is(chooses) || s.is(habitual) && s.is(absolute|scoped) || s.is(recurs) && s.is(manner)
 	case s.is(absolute | prefers | lifts | chooses):
 		return true
+	case s.is(quotes):
+		return false
 	case s.is(practice):
 		return !s.is(passing) || m.corrects || s.is(scoped)
-	case s.is(scoped):
-		return directs && !s.is(passing) || s.is(describes) && !m.is(passing)
-	case s.is(general) && s.is(obliges):
-		return s.is(binds)
+	case s.is(passing):
+		return false
 	}
-	return s.is(informs) && s.is(describes) && !m.is(passing)
+	return isPlainRule(s, m) || isPlainFact(s, m)
+}
+
+// isPlainRule needs two signs, where either alone may be for one task.
+func isPlainRule(s sentence, m mood) bool {
+	directs := s.is(obliges | forbids | urges | contrasts)
+	switch {
+	case s.is(scoped):
+		return directs || s.is(habitual) || m.corrects
+	case s.is(recurs):
+		return directs && !s.is(singles)
+	case s.is(likes):
+		return !s.is(singles|leansBack) && (s.is(contrasts) || namesClass(wordsOfText(s.text)))
+	case s.is(obliges):
+		return s.is(binds) && s.is(general|ours)
+	}
+	return s.is(forbids) && (s.is(ours|arranged) || s.is(contrasts) && !s.is(singles) && namesChoice(s))
+}
+
+func isPlainFact(s sentence, m mood) bool {
+	switch {
+	case m.is(passing) && !m.corrects || s.is(obliges) || len(s.terms) < 2:
+		return false
+	case s.is(arranged), s.is(describes) && s.is(informs|scoped):
+		return true
+	case s.is(describes) && s.is(follows|ours):
+		return !s.is(singles) && len(s.terms) >= 4
+	}
+	return m.corrects && !s.is(urges|singles) && (s.is(describes) && s.is(general|ours|contrasts) || s.is(general) && s.is(contrasts))
 }
 
 // namesChoice knows "never use moment", where the name is in no list.

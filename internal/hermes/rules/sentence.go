@@ -21,12 +21,18 @@ const (
 	general                       // its subject is a whole class
 	forbids                       // "don't"
 	habitual                      // "before you commit"
+	recurs                        // "stop adding", "when you add a"
 	prefers                       // "I prefer"
 	likes                         // "not a fan"
 	lifts                         // "we moved to"
 	permits                       // "it's fine to"
 	informs                       // "fyi"
 	describes                     // "lives in"
+	arranged                      // "is owned by"
+	follows                       // "so no CTEs"
+	ours                          // "we", "our"
+	singles                       // "this", "that": it points at one thing
+	quotes                        // it holds a quoted sentence
 	contrasts                     // "X, not Y"
 	chooses                       // "use pnpm, not npm"
 	corrects                      // "no,"
@@ -139,19 +145,24 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	mark(lasting, has(lastingCues))
 	mark(standing, has(standingCues))
 	mark(scoped, has(scopeCues))
-	mark(absolute, has(absoluteCues) || saysAlwaysOrNever(words))
-	mark(practice, tellsPractice(words))
-	mark(obliges, has(modalCues))
+	mark(absolute, has(absoluteCues) || saysAlwaysOrNever(words) || isAlwaysDone(opening))
+	mark(practice, tellsPractice(words) || has(practiceCues))
+	mark(obliges, has(modalCues) || has(bindingCues))
 	mark(binds, has(bindingCues))
 	mark(general, opensWithClass(opening))
 	mark(forbids, has(forbidCues) || bansThing(opening))
-	mark(habitual, has(habitualCues) || ordersHabit(opening))
+	mark(recurs, has(recurringCues))
+	mark(habitual, signals&recurs != 0 || has(habitualCues) || ordersHabit(opening))
 	mark(prefers, has(preferenceCues))
 	mark(likes, has(tasteCues))
 	mark(lifts, has(liftCues))
 	mark(permits, has(permitCues))
 	mark(informs, has(asideCues))
-	mark(describes, has(stateCues))
+	mark(arranged, has(arrangedCues))
+	mark(describes, signals&arranged != 0 || has(stateCues))
+	mark(ours, has(teamCues))
+	mark(singles, slices.ContainsFunc(opening, func(word string) bool { return isOneOf(word, "this", "these", "it", "here", "这个", "这里", "这") }))
+	mark(quotes, strings.Contains(text, "~~~"))
 	mark(contrasts, has(contrastCues))
 	mark(chooses, choosesByName(opening))
 	mark(corrects, has(correctionCues))
@@ -166,7 +177,9 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	mark(supposes, whole.Has(hypotheticalCues()))
 	mark(reports, isReported(whole))
 	mark(vents, whole.Has(ventingCues()))
-	mark(passing, withoutConsequence(whole).Has(passingCues()))
+	news := withoutConsequence(bare)
+	mark(passing, news.Has(passingCues()) || signals&(likes|recurs) == 0 && news.Has(personalCues()))
+	mark(follows, plain.Has(thereforeCues()))
 	return signals
 }
 
