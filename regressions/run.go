@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// ErrUnavailable, from Search, skips a case: its level does not exist on this machine.
+// ErrUnavailable is how Search skips a case whose level does not exist on this machine.
 var ErrUnavailable = errors.New("nothing to search here")
 
 // Searcher is retrieval at one level.

@@ -2,14 +2,13 @@ package recheck
 
 import (
 	"bytes"
-	"os"
+	"fmt"
 	"strings"
 	"time"
 
-	"github.com/imback/imback/internal/layout"
-	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/routecards"
 	"github.com/imback/imback/vault"
+	"github.com/imback/imback/vault/history"
 )
 
 // absences says what became of notes that cases expect and the vault lacks.
@@ -17,54 +16,50 @@ type absences struct {
 	vault   *vault.Vault
 	notes   []routecards.Summary
 	changes Changes
-	// fates is filled at the first miss, since most runs have none.
-	fates map[vault.NoteID]string
+	// successors is filled at the first such miss, since most runs have none.
+	successors map[vault.NoteID]vault.NoteID
 }
 
-func (a *absences) why(id string) string {
-	if a.fates == nil {
-		a.fates = map[vault.NoteID]string{}
-		a.readForgotten()
-		for file, data := range a.changes {
-			if data == nil {
-				a.fates[file.ID()] = "this change would remove it"
-			}
+func (a *absences) why(id vault.NoteID) string { return a.fate(id) + "; update or delete the case" }
+
+func (a *absences) fate(id vault.NoteID) string {
+	if a.successors == nil {
+		a.readSuccessors()
+	}
+	if successor, ok := a.successors[id]; ok {
+		return "it was superseded by " + string(successor)
+	}
+	for file := range a.changes {
+		if file.ID() == id {
+			return "this change would remove it"
 		}
-		a.readSuperseded()
 	}
-	if fate, known := a.fates[vault.NoteID(id)]; known {
-		return fate + "; update or delete the case"
+	// Without a history, as in a fresh clone, there is only less to say.
+	entries, _ := history.Log(a.vault, id, 1)
+	switch {
+	case len(entries) == 0:
+		return "no note has that id"
+	case strings.HasPrefix(entries[0].Message, "Forget"):
+		return "it was forgotten on " + entries[0].Time.Format(time.DateOnly)
 	}
-	return "no note has that id; update or delete the case"
+	return fmt.Sprintf("it is gone, and its history ends with %q", entries[0].Message)
 }
 
-// readSuperseded looks in the notes themselves, so that a teammate gets the reason too.
-func (a *absences) readSuperseded() {
+// readSuccessors looks in the notes themselves, so that a teammate gets the reason too.
+func (a *absences) readSuccessors() {
+	a.successors = map[vault.NoteID]vault.NoteID{}
 	for _, note := range a.notes {
+		if note.Personal {
+			continue
+		}
 		data, changed := a.changes[note.File]
-		if !changed && !note.Personal {
+		if !changed {
 			data, _ = a.vault.Read(note.File)
 		}
 		_, rest, _ := bytes.Cut(data, []byte("\nsupersedes:"))
 		value, _, _ := bytes.Cut(rest, []byte("\n"))
-		for id := range strings.FieldsFuncSeq(string(value), func(r rune) bool { return strings.ContainsRune(` ,"'[]`+"\r", r) }) {
-			a.fates[vault.NoteID(id)] = "it was superseded by " + string(note.ID)
-		}
-	}
-}
-
-func (a *absences) readForgotten() {
-	entries, _ := os.ReadDir(layout.State.In(a.vault.Dir))
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".forgotten.json") {
-			continue
-		}
-		record, err := safefile.ReadJSON[struct {
-			File vault.File `json:"file"`
-			At   time.Time  `json:"at"`
-		}](layout.State.In(a.vault.Dir, entry.Name()))
-		if err == nil {
-			a.fates[record.File.ID()] = "it was forgotten on " + record.At.Format(time.DateOnly)
+		for id := range strings.SplitSeq(string(value), ",") {
+			a.successors[vault.NoteID(strings.Trim(id, " \"'[]\r"))] = note.ID
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/imback/imback/internal/library"
 	"github.com/imback/imback/internal/notedrift"
@@ -122,22 +121,12 @@ func TestIfDueRunsAfterEachKindOfChangeAndReportsAFailureOnce(t *testing.T) {
 	} {
 		before := must(Last(v))
 		write(filepath.Join(v.Root, step.path), step.text)
-		settle(v)
+		must(build.Update(v))
 		got, after := queries(must(IfDue(t.Context(), v))), must(Last(v))
 		if got != step.newlyFailing || after.At.Equal(before.At) == step.runs || len(after.Failing) != step.failing {
 			t.Errorf("%s: newly failing %q, outcome %+v", step.name, got, after)
 		}
 	}
-}
-
-// settle indexes the notes as if they were old, since the index stamps a fresh one twice.
-func settle(v *vault.Vault) {
-	files, _ := v.Files()
-	for _, file := range files {
-		old := time.Unix(must(os.Stat(v.Path(file))).Size(), 0)
-		must(0, os.Chtimes(v.Path(file), old, old))
-	}
-	must(build.Update(v))
 }
 
 func TestDriftedListsTheNotesWhosePathsChanged(t *testing.T) {
@@ -160,7 +149,7 @@ func BenchmarkBroken(b *testing.B) {
 		words := fmt.Sprintf("deploy service%d to region%d", i, i%40)
 		write(v.Path(vault.File(fmt.Sprintf("local/n%d.md", i))), fmt.Sprintf("---\ntitle: Never %s\ncases: [%s]\n---\n", words, words))
 	}
-	settle(v)
+	must(build.Update(v))
 	for b.Loop() {
 		must(Broken(b.Context(), v, nil, Changes{"local/tea.md": []byte("Green tea")}))
 	}

@@ -34,7 +34,7 @@ func (s *cardSearcher) Explain(_ context.Context, query, id string) (regressions
 	e, err := s.index.Explain(query, vault.NoteID(id))
 	rank := slices.IndexFunc(e.Candidates, func(c routecards.Candidate) bool { return string(c.ID) == id })
 	if rank < 0 {
-		return regressions.Miss{Cause: regressions.NoSuchNote, Detail: s.absences.why(id)}, err
+		return regressions.Miss{Cause: regressions.NoSuchNote, Detail: s.absences.why(vault.NoteID(id))}, err
 	}
 	note := e.Candidates[rank]
 	var shared, ahead []string
