@@ -1,0 +1,126 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/imback/imback/internal/library/textindex"
+	"github.com/imback/imback/internal/pastsessions"
+	"github.com/imback/imback/internal/pause"
+	"github.com/imback/imback/internal/redact"
+	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/internal/transcript"
+)
+
+const (
+	// portionSize messages are read at a time, so that memory stays flat.
+	portionSize = 1024
+	// maxMessage is the length past which a message is a pasted log.
+	maxMessage = 256 << 10
+)
+
+// progress is what the index knows of a transcript.
+type progress struct {
+	Cursor transcript.Cursor
+	// Size and ModTime are the file's when it was last read to its end.
+	Size, ModTime     int64
+	Oldest            time.Time
+	Hidden, Shortened int
+	// Pauses is a digest of the stretches that were hidden.
+	Pauses uint64
+	// Damage reports the first lines that had to be skipped.
+	Damage string
+}
+
+func (p progress) reaches(t pastsessions.Transcript) bool {
+	return p.Size == t.Size && p.ModTime == t.Modified.UnixNano()
+}
+
+// portion is the messages after a cursor, and the progress after them.
+type portion struct {
+	progress
+	messages []message
+	// restarted voids what was read before: the file was cut or replaced, say.
+	restarted bool
+}
+
+// readPortion returns what it has read even when ctx ends it early.
+func readPortion(ctx context.Context, t pastsessions.Transcript, hidden pause.Stretches, from progress) (p portion, err error) {
+	// A pause hides the whole of its turn, part of which may be indexed already.
+	pauses := xxhash.Sum64String(fmt.Sprint(hidden))
+	if p.restarted = pauses != from.Pauses || !holds(from.Cursor, t.Path); !p.restarted {
+		p.progress = from
+	}
+	p.Pauses = pauses
+	ctx, enough := context.WithCancel(ctx)
+	defer enough()
+	// What a rewound rollout builds on is indexed under the older file.
+	reader := transcript.Reader{OwnLines: true, Visit: func(e transcript.Entry) {
+		if p.add(e, hidden, t.Modified); len(p.messages) >= portionSize {
+			enough()
+		}
+	}}
+	p.Cursor, err = reader.Read(ctx, t.Path, p.Cursor)
+	if errors.Is(err, transcript.ErrSkipped) {
+		p.Damage, err = cmp.Or(p.Damage, err.Error()), nil
+	}
+	if err == nil {
+		p.Size, p.ModTime = t.Size, t.Modified.UnixNano()
+	}
+	return p, err
+}
+
+// holds reports whether a cursor still fits its file. A read that is over
+// before it begins returns the cursor from which it would have started.
+func holds(cursor transcript.Cursor, path string) bool {
+	over, end := context.WithCancel(context.Background())
+	end()
+	reader := transcript.Reader{OwnLines: true, Visit: func(transcript.Entry) {}}
+	start, _ := reader.Read(over, path, cursor)
+	return start.Offset == cursor.Offset
+}
+
+func (p *portion) add(e transcript.Entry, hidden pause.Stretches, undated time.Time) {
+	who, text := wordsOf(e)
+	if text == "" {
+		return
+	} else if hidden.Covers(e.Offset) {
+		p.Hidden++
+		return
+	}
+	if e.Time.IsZero() {
+		e.Time = undated
+	}
+	p.Oldest = earlier(p.Oldest, e.Time)
+	if text = redact.Text(text); len(text) > maxMessage {
+		text = textfile.Clip(text, maxMessage)
+		p.Shortened++
+	}
+	for _, piece := range textindex.Split(text) {
+		p.messages = append(p.messages, message{who, e.Time.UTC(), e.Offset, textindex.Inert(piece)})
+	}
+}
+
+// wordsOf passes over tool output, summaries and hooks' blocks, which nobody said.
+func wordsOf(e transcript.Entry) (Speaker, string) {
+	switch {
+	case e.Kind == transcript.User, e.Kind == transcript.Result && e.Outcome == transcript.Refused:
+		return User, e.Text
+	case e.Kind == transcript.Assistant:
+		return Assistant, e.Text
+	case e.Kind == transcript.Call && !isSearch(e.Command):
+		return Command, e.Command
+	}
+	return "", ""
+}
+
+// isSearch matches an agent's own searches, each of which would be its own best hit.
+func isSearch(command string) bool {
+	return strings.Contains(command, "imback search ") || strings.Contains(command, "imback library search ")
+}
