@@ -10,7 +10,7 @@ import (
 )
 
 // sh runs a line in dir, with none of the user's git settings.
-func sh(t *testing.T, dir, line string) string {
+func sh(t testing.TB, dir, line string) string {
 	t.Helper()
 	cmd := exec.Command("sh", "-ec", line)
 	cmd.Dir = dir
@@ -127,4 +127,20 @@ func FuzzIgnore(f *testing.F) {
 			t.Error("the last rule did not decide")
 		}
 	})
+}
+
+// BenchmarkGlance checks one file, and then as many as a hook's budget allows.
+func BenchmarkGlance(b *testing.B) {
+	dir := b.TempDir()
+	sh(b, dir, "mkdir src; for i in $(seq 30); do seq 1800 > src/$i.go; done")
+	for _, path := range []string{"src/1.go", "src"} {
+		claim := Claim{Paths: []string{path}, Sum: Sum(dir, []string{path})}
+		b.Run(path, func(b *testing.B) {
+			for b.Loop() {
+				if got := Glance(dir, claim, HookBudget()); got != Unchanged {
+					b.Fatal(got)
+				}
+			}
+		})
+	}
 }

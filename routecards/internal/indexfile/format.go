@@ -21,8 +21,8 @@ import (
 )
 
 // version changes with the layout, and with anything that decides what is
-// stored for a note: parsing, redaction, terms and weights.
-const version = 5
+// stored for a note: parsing, redaction, terms, triggers and weights.
+const version = 6
 
 const magic = "imcards\n"
 

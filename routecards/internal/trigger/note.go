@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/vault"
@@ -41,7 +42,7 @@ type finder struct {
 // add keeps the strongest naming of each command.
 func (f *finder) add(c command, s strength) {
 	t := Trigger{c, s}
-	if spelling := t.String(); c.program == "" || len(spelling) > maxSpelling || strings.ContainsFunc(spelling, unicode.IsControl) {
+	if !all(slices.Concat([]string{c.program}, c.operands, c.flags), isSpellable) || len(t.String()) > maxSpelling {
 		return
 	}
 	same := slices.IndexFunc(f.found, func(old Trigger) bool {
@@ -52,6 +53,11 @@ func (f *finder) add(c command, s strength) {
 	} else if same < 0 && len(f.found) < maxTriggers {
 		f.found = append(f.found, t)
 	}
+}
+
+// isSpellable is true for a word that the index gives back as one word.
+func isSpellable(word string) bool {
+	return word != "" && utf8.ValidString(word) && !strings.ContainsFunc(word, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 }
 
 func (f *finder) body(text string) {

@@ -47,7 +47,16 @@ func (s sentence) isRule() bool {
 	return false
 }
 
-var fromChinese = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(chinese[:]...) })
+// translator is made at its first use, which no hook reaches.
+var translator struct {
+	sync.Once
+	*strings.Replacer
+}
+
+func fromChinese(text string) string {
+	translator.Do(func() { translator.Replacer = strings.NewReplacer(chinese[:]...) })
+	return translator.Replace(text)
+}
 
 func sentences(text string) (list []sentence) {
 	var current sentence
@@ -57,7 +66,7 @@ func sentences(text string) (list []sentence) {
 			continue
 		}
 		if utf8.RuneCountInString(part) < len(part) {
-			part = fromChinese().Replace(strings.ReplaceAll(part, "’", "'"))
+			part = fromChinese(strings.ReplaceAll(part, "’", "'"))
 		}
 		for part = strings.ToLower(part); part != ""; {
 			r, width := utf8.DecodeRuneInString(part)
