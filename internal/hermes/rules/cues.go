@@ -65,8 +65,9 @@ var (
 	vagueTerms      = terms("vague")
 	paraphraseTerms = terms("paraphrase")
 
-	synonyms = groups("synonym", stem)
-	rivals   = groups("rival", termOf)
+	synonyms  = groups("synonym", stem)
+	spellings = groups("misspelt", verbatim)
+	rivals    = groups("rival", termOf)
 )
 
 func phrases(name string) func() cue.List { return cue.Load(&cueFiles, name) }

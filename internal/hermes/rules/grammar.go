@@ -128,7 +128,7 @@ func ordersHabit(words []string) bool {
 	}
 	// "Write tests for the parser" is about one parser.
 	return isOneOf(first, "use", "keep", "answer", "reply", "respond", "talk", "speak", "be", "ask") ||
-		(isPlural(object) || isPlural(wordAt(words, 3))) && !slices.Contains(words, "for") && !slices.Contains(words, "to")
+		(isPlural(object) || isPlural(wordAt(words, 3))) && !slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, "for", "to", "a") })
 }
 
 // isPresentTense finds a verb such as "is" or "lags" after a subject, and none in the past.
@@ -141,9 +141,11 @@ func isPresentTense(words []string) (present bool) {
 				return false
 			}
 			present = true
-		case isOneOf(word, "this", "these", "i", "you", "had", "did", "went", "got"):
+		case isOneOf(word, "this", "these") && i < 3, isOneOf(word, "i", "had", "did", "went", "got"):
 			return false
-		case isContent(before) && isPlural(word) && verbs()[strings.TrimSuffix(word, "s")] && wordAt(words, i+1) != edge:
+		case isPlural(before) && habitVerbs()[word]:
+			present = true
+		case isContent(before) && isPlural(word) && (verbs()[strings.TrimSuffix(word, "s")] && wordAt(words, i+1) != edge || i <= 4 && words[1] == "the" && isContent(wordAt(words, i+1))):
 			present = true
 		}
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 )
 
 // grade is how sure it is that a sentence should be remembered.
@@ -56,7 +57,7 @@ func moodOf(all []sentence, refusal bool) mood {
 	for i, s := range all {
 		signals := s.signals
 		// An order that is a rule, or spells out the rule before it, is no task.
-		if s.is(lasting|absolute|scoped|habitual|chooses) || m.corrects && i > 0 && all[i-1].is(forbids) || i > 0 && continues(all[i-1], s) && all[i-1].is(obliges|forbids|likes|prefers) {
+		if s.is(lasting|absolute|scoped|habitual|chooses) || s.is(manner) && s.is(contrasts) || m.corrects && i > 0 && all[i-1].is(forbids) || i > 0 && continues(all[i-1], s) && all[i-1].is(obliges|forbids|likes|prefers) {
 			signals &^= orders
 		}
 		// "Why did you use npm?" is a reproach.
@@ -82,8 +83,11 @@ func judge(s sentence, m mood) verdict {
 	case s.is(asks):
 		return only(s.is(politely) && s.is(lasting), doubtQuestion)
 	case s.is(oneOff):
-		return only(outright, doubtDuration)
+		// "Fine this time, but never again" holds both.
+		outlasts := s.is(lasting|prefers|scoped|recurs) && s.is(technical|manner) && v.grade != worthless
+		return only(outlasts || s.is(absolute|practice) && m.corrects, doubtDuration)
 	case s.is(reports):
+		// "The README says npm, but in this repo we use pnpm."
 		return only(s.is(practice|lifts) && s.is(corrects|scoped|contrasts), doubtPasted)
 	case m.is(reports | foreign):
 		return only(v.grade == certain && s.is(lasting|scoped|practice), doubtPasted)
@@ -98,9 +102,11 @@ func judge(s sentence, m mood) verdict {
 	case outright:
 		return v
 	case m.is(oneOff):
-		return only(v.grade == certain, doubtDuration)
+		return only(v.grade == certain || v.grade == possible && m.is(lasting), doubtDuration)
 	case m.is(orders) && !s.is(scoped|practice|prefers|lifts):
-		return only(v.grade == certain || v.grade == possible && (s.is(lasting|informs|general) && !s.is(orders|obliges) || m.corrects), doubtDuration)
+		// Beside a task, a ban or a "must" is most often that task's requirement.
+		apart := m.corrects || !s.is(orders) && (s.is(likes|manner) || s.is(lasting|informs|general) && !s.is(obliges))
+		return only(v.grade == certain || v.grade == possible && apart, doubtDuration)
 	case m.is(asks) && v.grade == possible:
 		return verdict{}
 	}
@@ -125,14 +131,16 @@ func weigh(s sentence, m mood) verdict {
 			return verdict{grade: certain}
 		}
 		return only(!s.is(passing), doubtSubject)
+	case s.is(manner) && s.is(contrasts|forbids) || s.is(manner) && s.is(urges) && strings.HasPrefix(strings.ToLower(s.text), "when"):
+		return verdict{possible, doubtTaste}
 	case !subject:
-		directs := s.is(forbids | likes | obliges | habitual)
-		supported := m.is(technical) || m.corrects || s.is(contrasts|ours|recurs|informs|scoped)
-		return only(len(s.terms) >= 2 && !m.is(passing) && !s.is(orders) && (supported && (directs || s.is(describes)) || s.is(arranged)), doubtSubject)
+		return only(mayHaveSubject(s, m), doubtSubject)
 	case s.is(likes):
 		return verdict{possible, doubtTaste}
 	case s.is(orders):
-		return only(s.is(habitual|lasting|absolute) && !s.is(singles) || m.corrects && s.is(contrasts|describes), doubtDuration)
+		return only(s.is(habitual|lasting|absolute) && !s.is(singles) || m.corrects && s.is(contrasts|describes|habitual), doubtDuration)
+	case s.is(passing) && s.is(recurs) && !s.is(forbids|urges|obliges|corrects):
+		return verdict{}
 	case s.is(forbids | habitual | permits | lasting | absolute | practice):
 		return verdict{possible, doubtDuration}
 	case s.is(obliges):
@@ -141,18 +149,27 @@ func weigh(s sentence, m mood) verdict {
 	return only(mayBeFact(s, m), doubtFact)
 }
 
+// mayHaveSubject gives a second chance to a sentence whose subject is in no list.
+func mayHaveSubject(s sentence, m mood) bool {
+	if len(s.terms) < 2 || m.is(passing) || s.is(orders) {
+		return false
+	}
+	supported := m.is(technical|manner) || m.corrects || s.is(contrasts|ours|recurs|informs|scoped)
+	return supported && s.is(forbids|likes|obliges|habitual|describes) || s.is(arranged) || s.is(likes) && s.is(urges)
+}
+
 // mayBeFact tells how things are arranged from what has just gone wrong or needs doing.
 func mayBeFact(s sentence, m mood) bool {
 	switch {
 	case len(s.terms) < 3 && !s.is(contrasts) || endsInColon(s.text) || s.is(quotes):
 		return false
-	case s.is(describes) && (m.corrects || s.is(informs|scoped)):
+	case s.is(describes) && (m.corrects || s.is(informs)), s.is(scoped):
 		return true
 	case s.is(describes) && s.is(general):
 		return !s.is(passing)
 	case s.is(passing) || m.is(passing) && !m.corrects:
 		return false
-	case s.is(describes | informs | contrasts):
+	case s.is(describes | informs | contrasts | ours):
 		return true
 	}
 	return m.corrects || !s.is(urges) && len(s.terms) >= 4 && isPresentTense(wordsOfText(s.text))
@@ -197,9 +214,12 @@ func isPlainRule(s sentence, m mood) bool {
 	return s.is(forbids) && (s.is(ours|arranged) || s.is(contrasts) && !s.is(singles) && namesChoice(s))
 }
 
+// isPlainFact needs a verb of arrangement, or a plainer verb and a sign that it is told to be known.
 func isPlainFact(s sentence, m mood) bool {
 	switch {
 	case m.is(passing) && !m.corrects || s.is(obliges) || len(s.terms) < 2:
+		return false
+	case s.is(urges) && !m.corrects:
 		return false
 	case s.is(arranged), s.is(describes) && s.is(informs|scoped):
 		return true

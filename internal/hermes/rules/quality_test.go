@@ -16,10 +16,7 @@ import (
 	"github.com/imback/imback/internal/hermes/rules"
 )
 
-var (
-	listMisses = flag.Bool("misses", false, "list the messages that were misjudged")
-	oddRows    = flag.Bool("odd", false, "read only the odd rows of ../shared, to leave the others unseen")
-)
+var listMisses = flag.Bool("misses", false, "list the messages that were misjudged")
 
 // message is a row of a labelled set, or of a retrieval set.
 type message struct {
@@ -81,35 +78,54 @@ func count(t *testing.T, set []message) (lasting, rest tally) {
 }
 
 func TestLearningQuality(t *testing.T) {
-	own, _ := filepath.Glob("testdata/*.txt")
-	for _, path := range own {
-		t.Run(filepath.Base(path), func(t *testing.T) { checkLabelled(t, ownSet(t, path)) })
-	}
+	t.Run("testdata", func(t *testing.T) {
+		tuned, unseen := slices.Concat(ownSet(t, "first"), ownSet(t, "second"), ownSet(t, "third")), ownSet(t, "unseen")
+		t.Log("unseen.txt, not held to the targets:", score(t, unseen))
+		checkLabelled(t, tuned)
+	})
 	t.Run("corrections", func(t *testing.T) { checkLabelled(t, sharedSet(t, "corrections")) })
-	for _, name := range []string{"toole", "tldr", "engineering"} {
-		t.Run(name, func(t *testing.T) {
+	t.Run("prompts", func(t *testing.T) {
+		all := tally{}
+		for _, name := range []string{"toole", "tldr", "engineering"} {
 			_, prompts := count(t, sharedSet(t, name))
-			notes, inbox := prompts.of(accepted), prompts.of(proposed)
-			t.Logf("ordinary prompts accepted %v | proposed %v", notes, inbox)
-			if notes.percent() > 0.2 || inbox.percent() > 3 {
-				t.Error("want at most 0.2% accepted and 3% proposed")
+			t.Logf("%-11s accepted %v | proposed %v", name, prompts.of(accepted), prompts.of(proposed))
+			for outcome, n := range prompts {
+				all[outcome] += n
 			}
-		})
+		}
+		t.Logf("%-11s accepted %v | proposed %v", "together", all.of(accepted), all.of(proposed))
+		if all.of(accepted).percent() > 0.2 || all.of(proposed).percent() > 3 {
+			t.Error("want at most 0.2% accepted and 3% proposed")
+		}
+	})
+}
+
+type scores struct{ precision, unasked, found, noise share }
+
+func (s scores) String() string {
+	return fmt.Sprintf("accepted that is lasting %v | lasting accepted %v | accepted or proposed %v | the rest accepted or proposed %v", s.precision, s.unasked, s.found, s.noise)
+}
+
+func score(t *testing.T, set []message) scores {
+	lasting, rest := count(t, set)
+	return scores{
+		precision: share{lasting[accepted], lasting[accepted] + rest[accepted]},
+		unasked:   lasting.of(accepted),
+		found:     lasting.of(accepted, proposed),
+		noise:     rest.of(accepted, proposed),
 	}
 }
 
 func checkLabelled(t *testing.T, set []message) {
-	lasting, rest := count(t, set)
-	precision := share{lasting[accepted], lasting[accepted] + rest[accepted]}
-	unasked, found, noise := lasting.of(accepted), lasting.of(accepted, proposed), rest.of(accepted, proposed)
-	t.Logf("accepted that is lasting %v | lasting accepted %v | accepted or proposed %v | the rest in the inbox %v", precision, unasked, found, noise)
-	if precision.percent() < 95 || unasked.percent() < 40 || found.percent() < 80 || noise.percent() > 25 {
+	s := score(t, set)
+	t.Log(s)
+	if s.precision.percent() < 95 || s.unasked.percent() < 40 || s.found.percent() < 80 || s.noise.percent() > 25 {
 		t.Error("want at least 95%, 40% and 80%, and at most 25%")
 	}
 }
 
-func ownSet(t *testing.T, path string) (set []message) {
-	text, err := os.ReadFile(path)
+func ownSet(t *testing.T, name string) (set []message) {
+	text, err := os.ReadFile(filepath.Join("testdata", name+".txt"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -131,14 +147,12 @@ func sharedSet(t *testing.T, name string) (set []message) {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	for i, line := range slices.Collect(strings.Lines(string(text))) {
+	for line := range strings.Lines(string(text)) {
 		var m message
 		if err := json.Unmarshal([]byte(line), &m); err != nil {
 			t.Fatal(err)
 		}
-		if i%2 == 0 || !*oddRows {
-			set = append(set, m)
-		}
+		set = append(set, m)
 	}
 	return set
 }

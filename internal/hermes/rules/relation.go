@@ -17,7 +17,7 @@ func (a Analysis) Relation(older Analysis) lesson.Relation {
 		return lesson.Repeat
 	case !older.compound && !a.partial && (a.opposes(older) || a.replaces(older)):
 		return lesson.Reversal
-	case a.clashes(older) || older.clashes(a):
+	case a.clashes(older) || older.clashes(a) || a.banned.is(older.banned) || a.favoured.is(older.favoured):
 		return lesson.Unclear
 	case shared >= 2 && (shared == min(len(a.all), len(older.all)) || 2*shared >= len(a.all)+len(older.all)-shared):
 		return lesson.Unclear
@@ -37,6 +37,9 @@ func (a Analysis) repeats(older Analysis) bool {
 }
 
 func (a Analysis) sameOrder(older Analysis) bool {
+	if a.actor != "" && a.actor == older.object {
+		return false
+	}
 	return len(a.sequel) == 0 || len(older.sequel) == 0 || a.sequel.shared(older.sequel) > 0
 }
 

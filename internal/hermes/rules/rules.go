@@ -82,14 +82,17 @@ func Grounded(text, message string) bool {
 		return false
 	}
 	limited := cue.Normalise(text).Has(oneOffCues())
+	claim := Statement(text)
 	var favoured, banned, mentioned termSet
 	for _, s := range read(message) {
 		if s.own() && !s.is(supposes) && (!s.is(asks) || s.is(politely)) && (!s.is(oneOff) || s.is(lasting) || limited) {
 			said := Statement(withoutQuotations(s.text))
+			if claim.all.within(said.all) && !claim.sameOrder(said) {
+				return false
+			}
 			favoured, banned, mentioned = favoured.with(said.favoured), banned.with(said.banned), mentioned.with(said.all).with(said.reasons)
 		}
 	}
-	claim := Statement(text)
 	if claim.favoured.shared(banned.less(favoured)) > 0 || claim.banned.shared(favoured.less(banned)) > 0 {
 		return false
 	}

@@ -84,6 +84,9 @@ func read(message string) (all []sentence) {
 				if unsure = unsure || s.is(reports); unsure {
 					s.signals |= maybePaste
 				}
+				if s.is(leansBack) && len(all) > 0 {
+					s.signals |= all[len(all)-1].signals & technical
+				}
 				all = append(all, s)
 			}
 		}
@@ -130,8 +133,8 @@ func splitAtPivot(message string, s cue.Sentence) []cue.Sentence {
 }
 
 func signalsOf(text string, terms termSet) (signals signal) {
-	whole := cue.Normalise(text)
-	bare := cue.Normalise(text[leadLength(text):])
+	whole := normalise(text)
+	bare := normalise(text[leadLength(text):])
 	plain := whole.Without(maskCues())
 	clauses := plain.Clauses()
 	words := wordsOf(clauses)

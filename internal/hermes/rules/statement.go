@@ -18,6 +18,8 @@ type Analysis struct {
 	sequel termSet
 	// settings holds the first rival of each favoured term that has rivals.
 	settings termSet
+	// actor and object stand either side of a fact's verb, as in "staging mirrors production".
+	actor, object term
 	// compound marks several rules in one, of which a reversal would overturn only part.
 	compound bool
 	// partial marks "also", "only" and "except", with which equal terms may mean different things.
@@ -27,7 +29,7 @@ type Analysis struct {
 }
 
 var (
-	turns = groups("turn", func(word string) term { return term(word) })
+	turns = groups("turn", verbatim)
 
 	doubleNegatives = phrases("double")
 )
@@ -43,12 +45,13 @@ type clause struct {
 // Statement analyses a rule or a fact.
 func Statement(text string) Analysis {
 	text = textfile.Head(strings.TrimSpace(text), maxProse)
-	n := cue.Normalise(text[leadLength(text):]).Without(doubleNegatives())
+	n := normalise(text[leadLength(text):]).Without(doubleNegatives())
 	words := wordsOf(n)
 	var a Analysis
 	for _, c := range clausesOf(words) {
 		a.add(c)
 	}
+	a.compound = a.compound || holdsSeveralRules(text)
 	a.favoured, a.banned, a.scope, a.reasons, a.sequel = setOf(a.favoured), setOf(a.banned), setOf(a.scope), setOf(a.reasons), setOf(a.sequel)
 	a.all = a.favoured.with(a.banned)
 	for _, t := range a.all {
@@ -63,6 +66,20 @@ func Statement(text string) Analysis {
 	return a
 }
 
+// holdsSeveralRules finds a second sentence that lays down something else.
+func holdsSeveralRules(text string) bool {
+	all := cue.Sentences(text)
+	for i := 1; i < len(all); i++ {
+		before, own := text[all[i-1].Start:all[i-1].End], text[all[i].Start:all[i].End]
+		words := wordsOfText(own)
+		directs := opensWithOrder(words) || isOneOf(wordAt(words, 1), "always", "never", "dont")
+		if directs && !slices.Contains(words, "use") && !normalise(own).Has(backCues()) && termsOf(own).shared(termsOf(before)) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func (a *Analysis) add(c clause) {
 	side := &a.favoured
 	switch {
@@ -72,9 +89,14 @@ func (a *Analysis) add(c clause) {
 		side = &a.banned
 	}
 	a.compound = a.compound || c.joined && !c.because && len(a.favoured)+len(a.banned) > 0
+	if len(c.words) == 3 && isPlural(c.words[1]) && isContent(c.words[0]) && isContent(c.words[2]) {
+		a.actor, a.object = termOf(c.words[0]), termOf(c.words[2])
+	}
 	scoping, following := false, false
 	for _, word := range c.words {
 		scoping = scoping || isOneOf(word, "in", "for", "on", "when", "whenever", "if", "under", "inside", "during", "except", "unless", "在")
+		// "In this repo" narrows nothing.
+		scoping = scoping && !isOneOf(word, "repo", "repository", "project", "codebase", "项目", "仓库")
 		if isContent(word) {
 			t := termOf(word)
 			*side = append(*side, t)
@@ -112,7 +134,7 @@ func clausesOf(words []string) (all []clause) {
 		case turn == "against" && (isHan(word) || isOneOf(wordAt(words, i+1), "of", "than")), word == "over" && choosing, moving && isOneOf(word, "from", "off"):
 			next(clause{banned: true, because: open.because})
 		case word == "to" && open.banned && isOneOf(wordAt(words, i-3), "moved", "switched", "migrated"):
-			next(clause{})
+			next(clause{words: []string{word}})
 		case negators()[word] && (choosing || word == "not" && isContent(wordAt(words, i-1))):
 			next(clause{banned: true, because: open.because, words: []string{word}})
 		default:
@@ -135,7 +157,7 @@ func settle(c clause, earlier []clause) clause {
 		c.because = true
 	}
 	// "Never use npm, yarn or bun" goes on banning.
-	if isItem := isContent(c.words[0]) && !verbs()[c.words[0]] && (len(c.words) == 1 || c.words[1] == "or"); isItem || c.words[0] == "or" {
+	if isItem := isContent(c.words[0]) && !verbs()[c.words[0]] && (len(c.words) == 1 || c.words[1] == "or"); !c.banned && (isItem || c.words[0] == "or") {
 		c.banned, c.because, c.joined = last.banned, last.because, false
 	}
 	return c

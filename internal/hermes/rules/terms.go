@@ -46,7 +46,7 @@ func wordsOf(n cue.Normal) (all []string) {
 	return all
 }
 
-func wordsOfText(text string) []string { return wordsOf(cue.Normalise(text)) }
+func wordsOfText(text string) []string { return wordsOf(normalise(text)) }
 
 func isListed(word string) bool {
 	return stopWords()[word] || negators()[word] || tradeWords()[word] || synonyms()[term(word)] != "" || turns()[term(word)] != ""
@@ -75,6 +75,19 @@ func stem(word string) term {
 	env := snowballstem.NewEnv(word)
 	english.Stem(env)
 	return term(env.Current())
+}
+
+func verbatim(word string) term { return term(word) }
+
+// normalise also mends the common slips.
+func normalise(text string) cue.Normal {
+	words := strings.Split(string(cue.Normalise(text)), " ")
+	for i, word := range words {
+		if meant, ok := spellings()[term(word)]; ok {
+			words[i] = string(meant)
+		}
+	}
+	return cue.Normal(strings.Join(words, " "))
 }
 
 func termOf(word string) term {
