@@ -116,24 +116,37 @@ func (t *txn) nearestNote(f finding, statement rules.Analysis) (nearest *entry, 
 			continue
 		}
 		e := cmp.Or(t.Ledger.noteIn(file), &entry{Standing: noted, File: file, Statement: textfile.Clip(note.Title, maxRequest)})
-		for _, says := range statementsOf(note) {
-			if says == textfile.OneLine(f.says()) {
+		statements := statementsOf(note)
+		for _, says := range append(statements, note.Title) {
+			switch r := statement.Relation(rules.Statement(says)); {
+			case says == textfile.OneLine(f.says()):
 				return e, lesson.Repeat
+			case r == lesson.Reversal && len(statements) > 1:
+				offer(e, lesson.Unclear) // the rest of the note may well stand
+			default:
+				offer(e, r)
 			}
-			offer(e, statement.Relation(rules.Statement(says)))
 		}
 	}
 	return nearest, relation
 }
 
-// statementsOf returns a note's first paragraph and, if that is something else, its title.
-func statementsOf(note vault.Note) []string {
-	opening, _, _ := strings.Cut(strings.TrimSpace(note.Body), "\n\n")
-	opening = textfile.OneLine(textfile.Head(opening, 4*maxRequest))
-	if strings.Contains(strings.ToLower(opening), strings.ToLower(strings.TrimSuffix(note.Title, "…"))) {
-		return []string{opening}
+// statementsOf returns a note's first paragraphs and list items, or else its title.
+func statementsOf(note vault.Note) (statements []string) {
+	const most = 20
+	body := strings.NewReplacer("\n- ", "\n\n", "\n* ", "\n\n", "\n#", "\n\n#").Replace("\n" + note.Body)
+	for paragraph := range strings.SplitSeq(body, "\n\n") {
+		if paragraph = strings.TrimSpace(paragraph); strings.HasPrefix(paragraph, "#") {
+			_, paragraph, _ = strings.Cut(paragraph, "\n")
+		}
+		if paragraph != "" && !strings.HasPrefix(paragraph, ">") && !strings.HasPrefix(paragraph, "```") && len(statements) < most {
+			statements = append(statements, textfile.OneLine(textfile.Head(paragraph, 4*maxRequest)))
+		}
 	}
-	return []string{opening, note.Title}
+	if statements == nil {
+		return []string{note.Title}
+	}
+	return statements
 }
 
 // strengthen counts a repeat. A private note also gains the words of the turn,

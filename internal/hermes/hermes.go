@@ -87,13 +87,13 @@ func (m message) finding(c lesson.Candidate) finding {
 	return f
 }
 
-func (r *run) hear(m message, hidden bool) {
+func (r *run) hear(m message, hidden bool) (taught bool) {
 	candidates := rules.Propose(m.Utterance)
 	if hidden {
 		if len(candidates) > 0 {
 			r.unheard = append(r.unheard, m.place.Message)
 		}
-		return
+		return false
 	}
 	for _, c := range candidates {
 		r.findings = append(r.findings, m.finding(c))
@@ -101,6 +101,7 @@ func (r *run) hear(m message, hidden bool) {
 	if r.Model != nil {
 		r.forModel = append(r.forModel[max(len(r.forModel)-maxForModel+1, 0):], m)
 	}
+	return len(candidates) > 0
 }
 
 func (r *run) read(ctx context.Context) error {

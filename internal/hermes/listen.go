@@ -14,6 +14,7 @@ import (
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/transcript"
+	"github.com/imback/imback/internal/utterance"
 	"github.com/imback/imback/vault"
 )
 
@@ -46,8 +47,9 @@ func (u undo) covers(ev Evidence) bool {
 type listener struct {
 	vault *vault.Vault
 	since time.Time
-	// hear gets each message; hidden ones were typed while imback was silenced.
-	hear  func(m message, hidden bool)
+	// hear gets each message, and reports whether it held a lesson. Hidden ones
+	// were typed while imback was silenced.
+	hear  func(m message, hidden bool) bool
 	undos []undo
 }
 
@@ -69,10 +71,13 @@ func (l *listener) listen(ctx context.Context, c cursor) (cursor, error) {
 				Source: "user in " + entry.Client, Time: entry.Time, Transcript: path, Offset: entry.Offset, Message: messageID(entry.Time, entry.Text),
 			},
 		}
-		if entry.Offset >= c.Floor || entry.Time.After(l.since) {
-			l.hear(m, hidden.Covers(entry.Offset))
-		}
-		if !refusal && !entry.MidTurn && !hidden.Covers(entry.Offset) {
+		isHidden := hidden.Covers(entry.Offset)
+		taught := (entry.Offset >= c.Floor || entry.Time.After(l.since)) && l.hear(m, isHidden)
+		switch {
+		case refusal || entry.MidTurn:
+		case taught || isHidden:
+			c.Turn = turn{} // a rule is no request that the next one corrects
+		case utterance.IntentOf(m.Text) == utterance.Request:
 			c.Turn = turn{Request: textfile.Clip(m.Text, maxRequest)}
 		}
 	}

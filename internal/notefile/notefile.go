@@ -105,7 +105,15 @@ func frontMatter(lines []string) (start, end int) {
 		return 0, 0
 	}
 	start = first + 1
-	isFence := func(line string) bool { return slices.Contains([]string{"---", "..."}, strings.TrimRight(line, " \t\r\n")) }
+	// A horizontal rule at the top opens no front matter.
+	if next := slices.IndexFunc(lines[start:], func(line string) bool { return !isBlank(line) && line[0] != '#' }); next >= 0 {
+		if line := strings.TrimSpace(lines[start+next]); line != "---" && !strings.Contains(line, ":") {
+			return 0, 0
+		}
+	}
+	isFence := func(line string) bool {
+		return slices.Contains([]string{"---", "..."}, strings.TrimRight(line, " \t\r\n"))
+	}
 	for _, ends := range []func(string) bool{isFence, isBlank} {
 		if length := slices.IndexFunc(lines[start:], ends); length >= 0 {
 			return start, start + length

@@ -64,20 +64,22 @@ func TestPinsAndPersonalNotesReachEverySession(t *testing.T) {
 	})
 }
 
-func TestRememberNeverOverwritesAndForgetKeepsARecord(t *testing.T) {
+func TestRememberNeverOverwritesAndForgetCanBeUndone(t *testing.T) {
 	b := newBox(t)
-	type note struct{ ID, Record string }
+	type note struct{ ID string }
 	first := sandbox.JSON[note](b, "remember", "部署前先跑测试。用 make test", "--topic", "../../部署", "--quote", "先跑测试")
 	second := sandbox.JSON[note](b, "remember", "部署前先跑测试。用 go test", "--topic", "部署")
 	if first.ID != "部署/部署前先跑测试" || second.ID != first.ID+"-2" {
 		t.Fatalf("got %+v and %+v", first, second)
 	}
 	has(t, b.Imback("cards", "部署前要跑测试吗", "--explain"), first.ID, "Gate:")
-	has(t, stored(sandbox.JSON[note](b, "forget", first.ID).Record), "make test", "> 先跑测试")
+	b.Imback("forget", first.ID)
 	if r := b.Try("read", first.ID); r.Code != 1 || !strings.Contains(r.Stderr, "no note") {
 		t.Errorf("got %+v", r)
 	}
 	has(t, b.Imback("read", second.ID), "go test")
+	b.Imback("rollback", first.ID)
+	has(t, b.Imback("read", first.ID), "make test", "> 先跑测试")
 }
 
 func TestSecretsNeverReachTheDisk(t *testing.T) {

@@ -101,7 +101,8 @@ func (r *repo) set(tree plumbing.Hash, path string, data []byte) (_ plumbing.Has
 	name, rest, nested := strings.Cut(path, "/")
 	entry := object.TreeEntry{Name: name, Mode: filemode.Regular}
 	if at := slices.IndexFunc(entries, func(e object.TreeEntry) bool { return e.Name == name }); at >= 0 {
-		entry.Hash, entries = entries[at].Hash, slices.Delete(entries, at, at+1)
+		entry.Hash = entries[at].Hash
+		entries = slices.Delete(entries, at, at+1)
 	}
 	switch {
 	case nested:

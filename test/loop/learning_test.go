@@ -1,0 +1,178 @@
+package loop_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/scripted"
+	"github.com/imback/imback/test/sandbox"
+)
+
+const correction = "No: in this repo use pnpm, never npm."
+
+// correct plays a turn and its correction, and waits for the hooks to learn it.
+func correct(t *testing.T, b *sandbox.Box, c *scripted.Client) (id string) {
+	t.Helper()
+	c.Prompt("Install the dependencies")
+	c.Ran("npm install", 0, "")
+	c.Prompt(correction)
+	c.Stop("Switched.")
+	sandbox.Eventually(t, "the note", func() bool { return strings.Contains(stored(b.Path(".imback/state/notices.log")), "learned") })
+	return "local/" + strings.TrimSuffix(strings.TrimSpace(b.Sh("ls .imback/memory/local")), ".md")
+}
+
+func TestACorrectionIsAnnouncedOnceAndReachesLaterSessions(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		id := correct(t, b, c)
+		line := c.Prompt("thanks").Notice
+		if has(t, line, "imback learned", "use pnpm, never npm", "imback forget "+id); strings.Contains(line, "\n") || c.Prompt("ok").Size != 0 {
+			t.Errorf("got %q, or got it twice", line)
+		}
+		has(t, b.Session("codex", "s2").Prompt("Install the dependencies for the docs site").Context, "pnpm", "[user in "+c.Name+"]")
+
+		later := b.Session("claude", "s3")
+		if n := later.Prompt("Add lodash").Size + later.AskShell("ls && git status").Size; n != 0 {
+			t.Errorf("%d bytes came too early", n)
+		}
+		has(t, later.AskShell("cd web && npm install lodash").Context, "pnpm")
+		b.Imback("forget", id)
+		has(t, later.Prompt("Go on").Context, "Withdrawn", "pnpm")
+		if later.Prompt("Go on").Size+b.Session("claude", "s4").Prompt("Go on").Size != 0 || b.Sh("git status --porcelain") != "" {
+			t.Error("told twice, or told a session that never saw it, or a tracked file changed")
+		}
+	})
+}
+
+func TestWhatWeInjectedIsNeverLearnedBack(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		correct(t, b, c)
+		before := stored(b.Path(".imback/memory"))
+		reader := b.Session(c.Name, "s2")
+		card := reader.Prompt("Install the dependencies. Do not touch the lock file for now.").Context
+		for range 5 {
+			anchor := reader.Compact().Context
+			reader.Stop("To sum up: " + card + anchor)
+			if r := sandbox.JSON[hermes.Result](b, "hermes", "run"); len(r.Learned)+len(r.Strengthened) != 0 || strings.Count(anchor, "imback-anchor") != 2 {
+				t.Errorf("got %+v after %s", r, anchor)
+			}
+		}
+		if has(t, card, "pnpm"); stored(b.Path(".imback/memory")) != before {
+			t.Error("the note changed")
+		}
+	})
+}
+
+func TestAFailingRegressionNeverBlocksAStop(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		b.Write(".imback/regressions.toml", "[[case]]\nquery = \"deploy\"\nexpect = [\"no/such\"]\n")
+		c.Prompt(correction)
+		for range 10 {
+			if reply := c.Fire(scripted.Payload{Event: "Stop"}); reply.Size != 0 {
+				t.Fatalf("got %+v", reply)
+			}
+		}
+		sandbox.Eventually(t, "the failure in status", func() bool { return strings.Contains(b.Imback("status"), "1 failing case") })
+		if reply := c.Prompt("thanks"); reply.Context != "" || status(b).Notes != 1 {
+			t.Errorf("got %+v", reply)
+		}
+	})
+}
+
+func TestFiftyStopsAtOnceAndAKilledLearnerLoseAndDoubleNothing(t *testing.T) {
+	b := newBox(t)
+	rules := []string{
+		correction, "Never push directly to main in this repo.", "Never commit generated files in this repo.",
+		"From now on always run gofmt before committing.", "以后提交信息一律用英文写。",
+	}
+	for i, rule := range rules {
+		b.Session("claude", fmt.Sprint("s", i)).Prompt(rule)
+	}
+	learner := b.Command(t.Context(), "imback", "hermes", "run")
+	if err := learner.Start(); err != nil {
+		t.Fatal(err)
+	}
+	for committing := false; !committing; time.Sleep(100 * time.Microsecond) {
+		notes, _ := os.ReadDir(b.Path(".imback/memory/local"))
+		committing = len(notes) > 0
+	}
+	_ = learner.Process.Kill()
+	_ = learner.Wait()
+
+	var stops sync.WaitGroup
+	for i := range 50 {
+		c := b.Session("claude", fmt.Sprint("s", i%5))
+		stops.Go(func() { c.Fire(scripted.Payload{Event: "Stop"}) })
+	}
+	stops.Wait()
+	sandbox.Eventually(t, "an end to all learners", func() bool {
+		for _, lock := range []string{"queue.lock", "background.lock", "learner.lock"} {
+			unlock, err := safefile.Lock(b.Path(".imback/state/"+lock), 0)
+			if err != nil {
+				return false
+			}
+			defer unlock()
+		}
+		return !strings.Contains(stored(b.Path(".imback/state")), "journal.json")
+	})
+	if r := status(b); r.Notes != 5 || len(r.Recurring)+len(r.Faults) != 0 || strings.Count(b.Imback("history"), "Learn:") != 5 {
+		t.Errorf("got %+v\n%s", r, b.Imback("history"))
+	}
+}
+
+func TestReviewingSharingAndRollingBack(t *testing.T) {
+	b := newBox(t)
+	c := b.Session("codex", "s1")
+	c.Typed("Always keep your answers short.")
+	id := sandbox.JSON[hermes.Result](b, "hermes", "run", "--transcript", c.Transcript).Proposed[0]
+	has(t, b.Imback("inbox"), id, "keep your answers short", "would be pinned", "user in codex")
+	has(t, b.With("CODEX_THREAD_ID=s1").Try("inbox", "accept", id).Stderr, "only the user")
+	has(t, b.Try("inbox", "edit", id).Stderr, "--text")
+	has(t, b.With("EDITOR=sed -i.bak s/short/brief/").Imback("inbox", "edit", id), "answers brief")
+	b.Imback("inbox", "edit", id, "--text", "Answer in five sentences at most")
+	has(t, b.Imback("inbox", "accept", id), "local/answer-in-five-sentences-at-most")
+	has(t, b.Session("claude", "s2").Start("startup").Context, "<imback-pins>", "five sentences")
+
+	b.Imback("share", "answer-in-five-sentences-at-most", "--topic", "style")
+	has(t, b.Sh("git status --porcelain -uall"), ".imback/memory/style/answer-in-five")
+	if reply := b.Session("claude", "s2").Prompt("Go on"); reply.Context != "" {
+		t.Errorf("a shared note was taken for withdrawn: %+v", reply)
+	}
+	has(t, b.Imback("history"), "Share:", "Accept:")
+	has(t, b.Sh("git --git-dir .imback/history fsck --strict 2>&1; git --git-dir .imback/history log -p"), "Share:", "five sentences")
+	b.Sh("echo edited | tee -a .imback/memory/style/*.md")
+	has(t, b.Try("rollback", "style/answer-in-five-sentences-at-most").Stderr, "has changed since")
+}
+
+func TestStatusShowsUnusedRecurringAndOutdatedNotes(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		b.Write("db/schema.sql", "create table a;\n")
+		b.Write(".imback/memory/db/schema.md", "---\r\npaths: [db/]\r\nowner: me # kept\r\n---\r\n# The schema is generated from the models\r\n")
+		b.Imback("remember", "Use pnpm, never npm")
+		b.Imback("verify", "db/schema")
+		has(t, b.Sh("cat .imback/memory/db/schema.md"), "owner: me # kept\r\nverified: 20")
+		lacks(t, c.AskEdit("db/schema.sql").Context, "changed")
+		b.Write("db/schema.sql", "create table b;\n")
+		has(t, b.Session(c.Name, "s2").AskEdit("db/schema.sql").Context, "The schema is generated", "have changed since it was verified")
+		c.Typed(correction)
+		b.Imback("hermes", "run", "--transcript", c.Transcript)
+		has(t, b.Imback("status"), "corrected again", "general/use-pnpm", "paths have changed", "db/schema", "never used: general/use-pnpm")
+		b.Imback("verify", "db/schema")
+		lacks(t, b.Imback("status"), "db/schema")
+	})
+}
+
+func TestHermesNamesAFileThatIsNoTranscript(t *testing.T) {
+	b := newBox(t)
+	for file, want := range map[string]string{"README": "not a Claude Code or Codex transcript", "missing": "no such file", ".git": "not a regular file"} {
+		r := b.Try("hermes", "run", "--transcript", file)
+		if has(t, r.Stderr, file, want); r.Code != 1 {
+			t.Errorf("%s: exit %d", file, r.Code)
+		}
+	}
+}
