@@ -42,7 +42,10 @@ type Event struct {
 	Off bool
 	// Text is the prompt, or at a stop the assistant's last words.
 	Text string
-	Tool Tool
+	// TurnEnded marks a stop at which the agent can still be sent back, and
+	// SentBack one that comes after it has been.
+	TurnEnded, SentBack bool
+	Tool                Tool
 	// RulesLoaded, if set, reports whether the client has read the rule text in
 	// the working tree by itself.
 	RulesLoaded func(worktree string) bool
@@ -64,6 +67,8 @@ type Reply struct {
 	Context string
 	// Deny refuses a tool call, and gives the model the reason.
 	Deny string
+	// SendBack, at the end of a turn, has the agent go on with this reason.
+	SendBack string
 	// Notice is for the user.
 	Notice string
 }

@@ -26,6 +26,7 @@ type Payload struct {
 	Source     string `json:"source"`
 	Prompt     string `json:"prompt"`
 	Said       string `json:"last_assistant_message"`
+	SentBack   bool   `json:"stop_hook_active"`
 	Tool       string `json:"tool_name"`
 	Input      struct {
 		Command  string `json:"command"`
@@ -79,6 +80,7 @@ func (p Payload) Common(client string) hooks.Event {
 		e.Kind = hooks.SubagentStart
 	case "Stop", "StopFailure", "Interrupt", "SessionEnd":
 		e.Kind, e.Text = hooks.Stopped, p.Said
+		e.TurnEnded, e.SentBack = p.Event == "Stop", p.SentBack
 	}
 	return e
 }
@@ -88,6 +90,8 @@ func (p Payload) Common(client string) hooks.Event {
 type output struct {
 	Specific *specific `json:"hookSpecificOutput,omitempty"`
 	Notice   string    `json:"systemMessage,omitempty"`
+	Decision string    `json:"decision,omitempty"`
+	Reason   string    `json:"reason,omitempty"`
 }
 
 type specific struct {
@@ -100,7 +104,7 @@ type specific struct {
 
 var eventNames = map[hooks.Kind]string{
 	hooks.SessionStart: "SessionStart", hooks.AfterCompaction: "SessionStart", hooks.Prompt: "UserPromptSubmit",
-	hooks.BeforeTool: "PreToolUse", hooks.SubagentStart: "SubagentStart",
+	hooks.BeforeTool: "PreToolUse", hooks.SubagentStart: "SubagentStart", hooks.Stopped: "Stop",
 }
 
 // Encode returns nothing for an empty reply and for events that take no
@@ -111,9 +115,15 @@ func Encode(kind hooks.Kind, reply hooks.Reply) []byte {
 		return nil
 	}
 	out := output{Notice: reply.Notice}
-	if reply.Deny != "" {
+	switch {
+	case kind == hooks.Stopped:
+		// Context here would force another turn in one client, and is an error in the other.
+		if out.Reason = reply.SendBack; out.Reason != "" {
+			out.Decision = "block"
+		}
+	case reply.Deny != "":
 		out.Specific = &specific{Event: name, Decision: "deny", Reason: reply.Deny}
-	} else if reply.Context != "" {
+	case reply.Context != "":
 		out.Specific = &specific{Event: name, Context: reply.Context}
 	}
 	var buf bytes.Buffer

@@ -1,0 +1,56 @@
+// Package policy is a project's checks.toml. A file that does not parse leaves
+// the last good policy in force.
+package policy
+
+// Action is what a rule does to a call that it matches. Neither allows anything.
+type Action string
+
+const (
+	Deny Action = "deny"
+	Ask  Action = "ask"
+)
+
+// Rule is one check. It has a Command, or Paths, or Paths and Content.
+type Rule struct {
+	ID     string `json:"id" toml:"id"`
+	Action Action `json:"action" toml:"action"`
+	// Command is a program and the words and flags that must come with it.
+	Command string `json:"command,omitempty" toml:"command,omitempty"`
+	// Paths may not be written. With Content, only that may not be written to them.
+	Paths   []string `json:"paths,omitempty" toml:"paths,omitempty"`
+	Content string   `json:"content,omitempty" toml:"content,omitempty"`
+	Reason  string   `json:"reason,omitempty" toml:"reason,omitempty"`
+	// Source says who is behind the rule, and Quote is the written rule that it enforces.
+	Source string `json:"source,omitempty" toml:"source,omitempty"`
+	Quote  string `json:"quote,omitempty" toml:"quote,omitempty"`
+}
+
+// Mode is what the claims gate does about a claim that has no evidence.
+type Mode string
+
+const (
+	// Warn is the default.
+	Warn  Mode = "warn"
+	Block Mode = "block"
+	Off   Mode = "off"
+)
+
+// Claims are the settings of the claims gate.
+type Claims struct {
+	Mode Mode `json:"mode" toml:"mode,omitempty"`
+	// Outward are the paths of outward-facing files, whose writes are held to Facts.
+	Outward []string `json:"outward,omitempty" toml:"outward,omitempty"`
+	// Facts is the path, from the working tree, of the file of sourced figures
+	// and withdrawn wording.
+	Facts string `json:"facts,omitempty" toml:"facts,omitempty"`
+}
+
+// Policy is all of a project's checks.
+type Policy struct {
+	Rules []Rule `json:"rules" toml:"check"`
+	// Presets are the kinds of action to ask about first.
+	Presets []string `json:"presets" toml:"presets"`
+	// Hosts may be reached without asking, although the network preset is on.
+	Hosts  []string `json:"hosts" toml:"hosts"`
+	Claims Claims   `json:"claims" toml:"claims"`
+}
