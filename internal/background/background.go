@@ -14,6 +14,7 @@ import (
 	"github.com/imback/imback/internal/faults"
 	"github.com/imback/imback/internal/gitrepo"
 	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/hermes/model"
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/notice"
 	"github.com/imback/imback/internal/recheck"
@@ -55,7 +56,9 @@ func Run(ctx context.Context, v *vault.Vault) {
 }
 
 func learn(ctx context.Context, v *vault.Vault) error {
-	result, err := hermes.Run(ctx, v, hermes.Options{})
+	proposer, modelErr := model.For(v)
+	result, err := hermes.Run(ctx, v, hermes.Options{Model: proposer})
+	err = errors.Join(err, modelErr)
 	for _, problem := range result.Problems {
 		err = errors.Join(err, errors.New(problem))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/hermes/model"
 	"github.com/imback/imback/vault"
 )
 
@@ -18,7 +19,7 @@ func (a *app) hermesCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return usagef("say which: hermes run or model") },
 	}
-	cmd.AddCommand(a.hermesRunCommand())
+	cmd.AddCommand(a.hermesRunCommand(), a.hermesModelCommand())
 	return cmd
 }
 
@@ -32,6 +33,9 @@ named, and that imback has not seen, is read from its start.`,
 		Example: "  imback hermes run\n  imback hermes run --transcript ~/.codex/sessions/2026/12/25/rollout-....jsonl",
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
+			proposer, err := model.For(v)
+			a.warn(err)
+			opts.Model = proposer
 			result, err := hermes.Run(ctx, v, opts)
 			if err != nil {
 				return err
