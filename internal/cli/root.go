@@ -75,7 +75,7 @@ Exit codes: 0 fine, 1 failed, 2 wrong usage, 3 STALE.`,
 		{"Set-up:", []*cobra.Command{a.initCommand(), a.uninstallCommand(), a.statusCommand(), a.allowCommand(), a.pauseCommand(), a.demoCommand()}},
 		{"Tasks:", []*cobra.Command{a.breakCommand(), a.restoreCommand(), a.snapshotsCommand(), a.finishCommand(), a.anchorCommand()}},
 		{"Notes:", []*cobra.Command{a.rememberCommand(), a.forgetCommand(), a.readCommand(), a.cardsCommand(), a.indexCommand(), a.regressCommand()}},
-		{"Learning:", []*cobra.Command{a.hermesCommand(), a.inboxCommand(), a.shareCommand(), a.verifyCommand(), a.historyCommand(), a.rollbackCommand()}},
+		{"Learning:", []*cobra.Command{a.importCommand(), a.hermesCommand(), a.inboxCommand(), a.shareCommand(), a.verifyCommand(), a.historyCommand(), a.rollbackCommand()}},
 		{"Search:", []*cobra.Command{a.libraryCommand(), a.searchCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/imback/imback/internal/importer"
+	"github.com/imback/imback/vault"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var only []string
+	opts := importer.Options{Getenv: a.getenv}
+	cmd := &cobra.Command{
+		Use:   "import",
+		Short: "Start from your past sessions, rule files and the clients' own memory",
+		Long: `Read this project's past transcripts, the rule files of both clients and of other
+tools, and Claude Code's and Codex's own memory. None of them is changed.
+
+Only what you typed can become a note unasked. Items from files wait in the inbox,
+each with the reason. An interrupt keeps what was done, and a second run adds only
+what is new.`,
+		Example: "  imback import --dry-run\n  imback import\n  imback import --only rules,memory --limit 100",
+		Args:    cobra.NoArgs,
+		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
+			for _, name := range only {
+				source := importer.Source(strings.TrimSpace(name))
+				if opts.Only = append(opts.Only, source); !slices.Contains(importer.Sources(), source) {
+					return usagef("--only %q: give memory, rules or transcripts", name)
+				}
+			}
+			if opts.Limit < 1 {
+				return usagef("--limit %d: give 1 or more", opts.Limit)
+			}
+			var bar importBar
+			if f, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
+				bar.terminal, opts.Progress = f, bar.show
+			}
+			result, err := importer.Run(ctx, v, opts)
+			if bar.clear(); err != nil {
+				return err
+			}
+			for _, problem := range result.Problems {
+				a.note(problem)
+			}
+			if err := report(a, result, func() { a.printImport(result) }); err != nil || !result.Interrupted {
+				return err
+			}
+			return errors.New("interrupted; run `imback import` again to go on")
+		}),
+	}
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would be learned and proposed, and change nothing")
+	cmd.Flags().StringSliceVar(&only, "only", nil, "import only these `SOURCES`: memory, rules, transcripts")
+	cmd.Flags().IntVar(&opts.Limit, "limit", importer.DefaultLimit, "offer the best `N` items of the rule files, and as many of the memory files")
+	return cmd
+}
+
+// importBar draws one source's progress at a time. Failing to draw is no fault of the import.
+type importBar struct {
+	terminal *os.File
+	source   importer.Source
+	bar      *progressbar.ProgressBar
+}
+
+func (b *importBar) show(source importer.Source, done, total int) {
+	if source != b.source {
+		b.clear()
+		b.source, b.bar = source, progressbar.NewOptions(total,
+			progressbar.OptionSetWriter(b.terminal), progressbar.OptionSetDescription(string(source)),
+			progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
+	}
+	_ = b.bar.Set(done)
+}
+
+func (b *importBar) clear() {
+	if b.bar != nil {
+		_ = b.bar.Clear()
+	}
+}
+
+func (a *app) printImport(r importer.Report) {
+	var sources, news [][]string
+	for _, s := range r.Sources {
+		sources = append(sources, []string{
+			string(s.Source), count(s.Files, "file"), fmt.Sprintf("%d learned", s.Learned), fmt.Sprintf("%d proposed", s.Proposed), notImported(s),
+		})
+	}
+	for _, id := range r.Learned {
+		news = append(news, []string{"learned", string(id), ""})
+	}
+	for _, id := range r.Withdrawn {
+		news = append(news, []string{"withdrawn", string(id), ""})
+	}
+	for _, p := range r.Proposals {
+		news = append(news, []string{"proposed", cell(p.Title, 64), cell(p.Source, 40)})
+	}
+	if len(news) > 0 {
+		a.table(news)
+		a.say("")
+	}
+	a.table(sources)
+	switch {
+	case r.DryRun:
+		a.say("\nThis was a dry run: nothing was changed.")
+	case len(news) == 0:
+		a.say("\nNothing new was found.")
+	case len(r.Proposed) > 0:
+		a.say("\nReview the proposals with `imback inbox`.")
+	}
+}
+
+func notImported(s importer.Summary) string {
+	var parts []string
+	if s.ByAgents > 0 {
+		parts = append(parts, count(s.ByAgents, "session")+" that an agent started")
+	}
+	if s.OverLimit > 0 {
+		parts = append(parts, count(s.OverLimit, "item")+" past --limit")
+	}
+	if s.TooLong > 0 {
+		parts = append(parts, count(s.TooLong, "item")+" too long for a note")
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return "left out: " + strings.Join(parts, ", ")
+}

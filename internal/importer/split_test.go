@@ -1,0 +1,59 @@
+package importer
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestItemsStandOnTheirOwn(t *testing.T) {
+	for name, test := range map[string]struct {
+		markdown string
+		want     []string
+	}{
+		"a heading is context, unless it says nothing": {
+			"# CLAUDE.md\n## Git\n### Never\n- push to main\n- amend\n## Tests\nRun them\ntwice.",
+			[]string{"Git: Never: push to main", "Git: Never: amend", "Tests: Run them\ntwice."},
+		},
+		"an underlined heading":      {"Be brief.\n\nGit\n---\n* rebase", []string{"Be brief.", "Git: rebase"}},
+		"a line that leads a list":   {"**Do not:**\n- mock the database\n- sleep", []string{"Do not: mock the database", "Do not: sleep"}},
+		"a nested list":              {"- Avoid:\n  - any\n  - enums\n- Use tabs", []string{"Avoid:\n- any\n- enums", "Use tabs"}},
+		"steps":                      {"To release:\n\n1. Tag\n2. Push", []string{"To release:\n\n1. Tag\n2. Push"}},
+		"code":                       {"Build with:\n\n```sh\n# not a heading\n- make\n```", []string{"Build with:\n\n```sh\n# not a heading\n- make\n```"}},
+		"pointers and comments go":   {"@AGENTS.md\n\n<!-- Never mind -->\n\n- [Tests](tests.md) — how to\n- Use tabs\n\n---", []string{"Use tabs"}},
+		"a full-width colon as lead": {"禁止：\n- 直接推送", []string{"禁止: 直接推送"}},
+	} {
+		var got []string
+		for _, it := range split(test.markdown) {
+			got = append(got, it.String())
+		}
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%s:\n got %q\nwant %q", name, got, test.want)
+		}
+	}
+}
+
+func TestEachToolsGlobsBecomePaths(t *testing.T) {
+	want := []string{"src/**/*.{ts,tsx}", "*.sql"}
+	for _, front := range []string{
+		"paths:\n  - \"src/**/*.{ts,tsx}\"\n  - \"*.sql\"",
+		"description:\nglobs: src/**/*.{ts,tsx},*.sql\nalwaysApply: false",
+		`applyTo: "src/**/*.{ts,tsx}, *.sql, **"`,
+	} {
+		got, err := contentOf([]byte("---\n" + front + "\n---\nglobs: stay in the text"))
+		if err != nil || !slices.Equal(got.paths, want) || got.body != "globs: stay in the text" || got.description != "" {
+			t.Errorf("%q: got %+v, %v", front, got, err)
+		}
+	}
+}
+
+func FuzzSplit(f *testing.F) {
+	f.Add("# A\nB:\n- c\n\t- d\n\n1. e\n\n```\nf\n```\n[g]: h\n\nI\n===\n> j\n-\n")
+	f.Fuzz(func(t *testing.T, markdown string) {
+		size := 0
+		for _, it := range split(markdown) {
+			if size += len(it.text); it.text == "" || size > 2*len(markdown) {
+				t.Fatalf("%q is empty, or repeats the document", it.text)
+			}
+		}
+	})
+}
