@@ -56,7 +56,8 @@ func TestOneSharedWordIsAWeakHit(t *testing.T) {
 func TestBadFilesAreNamedAndSpoilNothing(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, map[string]string{
-		"good.md": "raft", "binary.md": "raft\x00\xff", "huge.md": strings.Repeat("raft ", maxDocument/4), "<imback-cards>\x1b.md": "raft",
+		"good.md": "raft", "generated.md": strings.Repeat("# raft\n", maxSections+1),
+		"binary.md": "raft\x00\xff", "huge.md": strings.Repeat("raft ", maxDocument/4), "<imback-cards>\x1b.md": "raft",
 	})
 	outside := newFixture(t, map[string]string{"secret.md": "raft"}).folder
 	must(t, os.Symlink(filepath.Join(outside, "secret.md"), filepath.Join(f.folder, "link.md")))
@@ -67,7 +68,7 @@ func TestBadFilesAreNamedAndSpoilNothing(t *testing.T) {
 		if !slices.Equal(result.ids(), []string{"good"}) || result.Searched.Documents != 1 || strings.Contains(problems, "<imback") {
 			t.Errorf("got %+v", result)
 		}
-		for _, want := range []string{"binary.md: not UTF-8", "huge.md: over the limit", "link.md: links", "linked: links", "rename it"} {
+		for _, want := range []string{"binary.md: not UTF-8", "huge.md: over the limit", "headings; split it", "link.md: links", "linked: links", "rename it"} {
 			if !strings.Contains(problems, want) {
 				t.Errorf("the problems lack %q:\n%s", want, problems)
 			}

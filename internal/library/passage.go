@@ -2,6 +2,7 @@ package library
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +12,11 @@ import (
 	"github.com/imback/imback/internal/textfile"
 )
 
-const headingSeparator = " > "
+const (
+	headingSeparator = " > "
+	// maxSections keeps one generated file from slowing every search.
+	maxSections = 20_000
+)
 
 // Bounds on what a passage carries beside its text.
 const (
@@ -76,6 +81,9 @@ func passagesOf(id string, data []byte) ([]passage, error) {
 	// A secret can span lines and passages, so it goes before anything is cut.
 	front, body, firstLine := cutFrontMatter(id, keepLines(text, redact.Text(text)))
 	outline := outlineOf(body)
+	if len(outline.sections) > maxSections {
+		return nil, fmt.Errorf("over the limit of %d headings; split it", maxSections)
+	}
 	shared := passage{
 		Title: line(front.title, maxTitle), URL: line(front.url, maxURL), Date: line(front.date, maxTag),
 		Names: line(strings.Join(append(front.aliases, redact.Text(path.Base(id))), ", "), maxNames),

@@ -41,69 +41,85 @@ type shelf struct {
 	folders  []Folder
 	files    []file
 	problems []error
-	// visited folders are listed once, though one may be registered inside another.
-	visited map[string]bool
 }
 
+// scan takes most of a search's time, so it lists each level's directories side by side.
 func scan(v *vault.Vault) (*shelf, error) {
 	folders, err := Folders(v)
 	if err != nil {
 		return nil, err
 	}
-	// A vault may be kept inside Obsidian. What is in it is not outside material.
-	s := &shelf{folders: folders, visited: map[string]bool{v.Dir: true, layout.Memory.In(v.Dir): true}}
+	s := &shelf{folders: folders}
+	// A vault may be kept inside Obsidian, and what is in it is not outside
+	// material. One folder may also be registered inside another.
+	visited := map[string]bool{v.Dir: true, layout.Memory.In(v.Dir): true}
+	var files [][]file
 	for _, folder := range folders {
-		s.list(folder.Path, folder.Path)
-	}
-	errs := make([]error, len(s.files))
-	parallel.Each(len(s.files), func(i int) { errs[i] = s.files[i].stat() })
-	for _, err := range errs {
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			s.problems = append(s.problems, err)
+		for level := []string{folder.Path}; len(level) > 0; {
+			level = slices.DeleteFunc(level, func(dir string) bool { return visited[dir] })
+			listings := make([]listing, len(level))
+			parallel.Each(len(level), func(i int) { listings[i] = list(folder.Path, level[i]) })
+			var below []string
+			for i, l := range listings {
+				visited[level[i]] = true
+				files, s.problems = append(files, l.files), append(s.problems, l.problems...)
+				below = append(below, l.dirs...)
+			}
+			level = below
 		}
 	}
-	s.files = slices.DeleteFunc(s.files, func(f file) bool { return f.path == "" })
+	s.files = slices.Concat(files...)
 	return s, nil
 }
 
-// stat stamps the file, or blanks it.
-func (f *file) stat() error {
-	info, err := os.Lstat(f.path)
-	if err != nil {
-		*f = file{}
-		return err
-	}
-	f.stamp = stamp{info.Size(), info.ModTime().UnixNano()}
-	return nil
+// listing is the content of one directory.
+type listing struct {
+	files    []file
+	dirs     []string
+	problems []error
 }
 
-func (s *shelf) list(folder, dir string) {
-	if s.visited[dir] {
-		return
-	}
-	s.visited[dir] = true
-	entries, err := os.ReadDir(dir)
+func list(folder, dir string) (l listing) {
+	// Through a root, a file is found without walking its whole path again.
+	root, err := os.OpenRoot(dir)
 	if errors.Is(err, fs.ErrNotExist) && dir == folder {
-		s.problems = append(s.problems, fmt.Errorf("%s: the folder is gone; bring it back, or run `imback library remove` on it", dir))
-	} else if err != nil {
-		s.problems = append(s.problems, err)
+		err = fmt.Errorf("%s: the folder is gone; bring it back, or run `imback library remove` on it", dir)
 	}
+	if l.report(err); err != nil {
+		return l
+	}
+	defer root.Close()
+	entries, err := os.ReadDir(dir)
+	l.report(err)
+	l.files = make([]file, 0, len(entries))
 	prefix := strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
 	for _, entry := range entries {
 		switch name, path := entry.Name(), prefix+entry.Name(); {
 		case name[0] == '.' || name == "node_modules": // .obsidian, .trash, .git
 		case entry.Type()&fs.ModeSymlink != 0:
 			if info, err := os.Stat(path); isMarkdown(name) || err == nil && info.IsDir() {
-				s.problems = append(s.problems, fmt.Errorf("%s: links are not followed; add the folder that it leads to", path))
+				l.report(fmt.Errorf("%s: links are not followed; add the folder that it leads to", path))
 			}
 		case !entry.IsDir() && !isMarkdown(name):
 		case !isShowable(name):
-			s.problems = append(s.problems, fmt.Errorf("%q: the name cannot be shown safely; rename it", path))
+			l.report(fmt.Errorf("%q: the name cannot be shown safely; rename it", path))
 		case entry.IsDir():
-			s.list(folder, path)
+			l.dirs = append(l.dirs, path)
 		default:
-			s.files = append(s.files, file{folder: folder, path: path})
+			if info, err := root.Lstat(name); err != nil {
+				l.report(fmt.Errorf("%s: %w", dir, err))
+			} else {
+				l.files = append(l.files, file{folder, path, stamp{info.Size(), info.ModTime().UnixNano()}})
+			}
 		}
+	}
+	return l
+}
+
+// report passes over what went after it was listed, which is just gone.
+func (l *listing) report(err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		l.problems = append(l.problems, err)
 	}
 }
 

@@ -54,12 +54,16 @@ type Index[S any, P Passage] struct {
 	reset   bool
 	savedAt time.Time
 	unsaved error
+	// ballast is never touched, so it takes no memory. It spares a short
+	// process the collections of a heap that doubles up from nothing.
+	ballast []byte
 }
 
 // Open opens the index called name. A changed revision discards it: raise that
 // when the same source would give other passages or another state.
 func Open[S any, P Passage](v *vault.Vault, name string, revision int) *Index[S, P] {
 	ix := &Index[S, P]{store: store{dir: layout.Cache.In(v.Dir), name: name, revision: revision, user: userdir.Of(v.Home)}}
+	ix.ballast = make([]byte, 32<<20)
 	ix.clear()
 	ix.load()
 	return ix

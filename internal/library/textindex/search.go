@@ -105,6 +105,7 @@ func (ix *Index[S, P]) newTally(sources []string) *tally {
 			length += r.Length
 		}
 	}
+	t.holders = make([]holder, 0, t.passages)
 	t.averageLength = float64(max(length, 1)) / float64(max(t.passages, 1))
 	return t
 }
@@ -144,7 +145,7 @@ func (t *tally) addTerm(term queryTerm) error {
 }
 
 func (t *tally) rank(labels int) *ranking {
-	var ranked ranking
+	ranked := make(ranking, 0, t.passages)
 	for _, inShard := range t.candidates {
 		for i := range inShard {
 			if c := &inShard[i]; c.terms > 0 && int(c.labels) == labels {
