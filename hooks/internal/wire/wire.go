@@ -111,7 +111,7 @@ var eventNames = map[hooks.Kind]string{
 // context: there even "{}" would be added to the summary's instructions.
 func Encode(kind hooks.Kind, reply hooks.Reply) []byte {
 	name := eventNames[kind]
-	if name == "" || reply == (hooks.Reply{}) {
+	if name == "" {
 		return nil
 	}
 	out := output{Notice: reply.Notice}
@@ -125,6 +125,9 @@ func Encode(kind hooks.Kind, reply hooks.Reply) []byte {
 		out.Specific = &specific{Event: name, Decision: "deny", Reason: reply.Deny}
 	case reply.Context != "":
 		out.Specific = &specific{Event: name, Context: reply.Context}
+	}
+	if out == (output{}) {
+		return nil
 	}
 	var buf bytes.Buffer
 	encoder := json.NewEncoder(&buf)

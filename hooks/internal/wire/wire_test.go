@@ -51,6 +51,8 @@ func FuzzRead(f *testing.F) {
 		reply := Encode(p.Common("client").Kind, hooks.Reply{Context: context})
 		if reply == nil {
 			return
+		} else if p.Common("client").Kind == hooks.Stopped {
+			t.Fatalf("context at a stop would force another turn: %s", reply)
 		}
 		var out output
 		if err := json.Unmarshal(reply, &out); err != nil || *out.Specific != (specific{Event: p.Event, Context: context}) {
