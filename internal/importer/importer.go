@@ -9,6 +9,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/imback/imback/internal/hermes"
 	"github.com/imback/imback/vault"
@@ -144,7 +145,8 @@ func (j *job) add(r hermes.Result) {
 		}
 	}
 	for _, problem := range r.Problems {
-		if problem != context.Canceled.Error() && !slices.Contains(total.Problems, problem) {
+		// An interrupt is reported once, not for each file that it cut short.
+		if !strings.HasSuffix(problem, context.Canceled.Error()) && !slices.Contains(total.Problems, problem) {
 			total.Problems = append(total.Problems, problem)
 		}
 	}

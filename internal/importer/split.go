@@ -12,8 +12,12 @@ import (
 	"github.com/imback/imback/internal/textfile"
 )
 
-// maxItem is the longest item that is still one thought.
-const maxItem = 2000
+const (
+	// maxItem is the longest item that is still one thought.
+	maxItem = 2000
+	// Of a longer lead-in, only the last sentence is repeated with each bullet.
+	maxLeadIn = 80
+)
 
 // item is a part of a document that stands on its own.
 type item struct {
@@ -40,6 +44,7 @@ var (
 	emptyHeading = regexp.MustCompile(`(?i)^(?:\S+\.md|(?:(?:project|repository|general|agent|my) )?(?:rules|guidelines|instructions|conventions|notes|memory)|general|)$`)
 	startsBlock  = regexp.MustCompile("^(?:```|~~~|\\||\\d+[.)] |    )")
 	bullet       = regexp.MustCompile(`^ *(?:[-*+]|\d+[.)])[ \t]+`)
+	sentenceEnd  = regexp.MustCompile(`[.!?]\s+|[。！？]`)
 	// pointer is an import, or an entry in a table of contents.
 	pointer = regexp.MustCompile(`^(?:(?:@\S+\s*)+|!?\[[^\]]*\]\([^)]*\)(?:\s*[-–—:].*)?)$`)
 	// leadIn ends in a colon, or is a bold line that stands in for a heading.
@@ -91,8 +96,8 @@ func (s *splitter) block(n ast.Node, source string, end int) {
 		s.headings[n.Level-1] = label(string(n.Lines().Value([]byte(s.source))))
 	case *ast.List:
 		var lead []string
-		if last := len(s.items) - 1; wasOpen && leadIn.MatchString(s.items[last].text) {
-			lead, s.items = []string{label(s.items[last].text)}, s.items[:last]
+		if wasOpen {
+			lead = s.takeLeadIn()
 		}
 		if n.IsOrdered() && len(source) <= maxItem {
 			s.add(source, lead...)
@@ -111,6 +116,21 @@ func (s *splitter) block(n ast.Node, source string, end int) {
 			s.open = true
 		}
 	}
+}
+
+// takeLeadIn moves the words that introduce a list out of the item before it.
+func (s *splitter) takeLeadIn() []string {
+	before := &s.items[len(s.items)-1]
+	if !leadIn.MatchString(before.text) {
+		return nil
+	}
+	start := 0
+	if ends := sentenceEnd.FindAllStringIndex(before.text, -1); len(ends) > 0 && len(before.text) > maxLeadIn {
+		start = ends[len(ends)-1][1]
+	}
+	lead := label(before.text[start:])
+	before.text = strings.TrimSpace(before.text[:start])
+	return []string{lead}
 }
 
 func (s *splitter) add(text string, lead ...string) {

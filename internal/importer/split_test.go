@@ -14,6 +14,10 @@ func TestItemsStandOnTheirOwn(t *testing.T) {
 			"# CLAUDE.md\n## Git\n### Never\n- push to main\n- amend\n## Tests\nRun them\ntwice.",
 			[]string{"Git: Never: push to main", "Git: Never: amend", "Tests: Run them\ntwice."},
 		},
+		"a paragraph that ends by leading a list": {
+			"The formatter is a fork of the one that comes with Go, and follows its releases. Never edit:\n- doc.go",
+			[]string{"The formatter is a fork of the one that comes with Go, and follows its releases.", "Never edit: doc.go"},
+		},
 		"an underlined heading":      {"Be brief.\n\nGit\n---\n* rebase", []string{"Be brief.", "Git: rebase"}},
 		"a line that leads a list":   {"**Do not:**\n- mock the database\n- sleep", []string{"Do not: mock the database", "Do not: sleep"}},
 		"a nested list":              {"- Avoid:\n  - any\n  - enums\n- Use tabs", []string{"Avoid:\n- any\n- enums", "Use tabs"}},

@@ -1,6 +1,7 @@
 package loop_test
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/imback/imback/internal/hermes"
 	"github.com/imback/imback/internal/importer"
 	"github.com/imback/imback/test/sandbox"
+	"github.com/imback/imback/vault"
 )
 
 func runImport(b *sandbox.Box, flags ...string) importer.Report {
@@ -163,6 +165,27 @@ func TestImportLearnsFromPastSessionsOldestFirst(t *testing.T) {
 	has(t, stored(b.Path(".imback/memory")), "Always use pnpm, never npm.")
 	lacks(t, stored(b.Path(".imback/memory")), "never pnpm", "linter")
 	wantImported(t, b)
+}
+
+func TestAnInterruptedImportKeepsWhatItHasRead(t *testing.T) {
+	b := newBox(t)
+	pastSession(t, b, 2, "Always use pnpm, never npm.", "")
+	pastSession(t, b, 1, "Never mock the database in integration tests.", "")
+	v, err := vault.Open(b.Project, b.Home)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+
+	first, err := importer.Run(ctx, v, importer.Options{
+		Getenv: func(string) string { return "" }, Progress: func(importer.Source, int, int) { interrupt() },
+	})
+
+	if err != nil || !first.Interrupted || len(first.Problems) > 0 || len(first.Learned) != 1 {
+		t.Fatalf("got %+v, %v", first, err)
+	}
+	has(t, fmt.Sprint(first.Learned, runImport(b).Learned), "pnpm", "] [", "mock")
 }
 
 func TestImportRefusesWrongUsage(t *testing.T) {
