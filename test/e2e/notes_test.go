@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"path"
 	"testing"
 
 	"github.com/imback/imback/internal/rig"
+	"github.com/imback/imback/internal/standin"
 	"github.com/imback/imback/test/sandbox"
 )
 
@@ -46,5 +48,57 @@ func TestPinsComeAtTheStartAndAfterACompaction(t *testing.T) {
 		pins := wantBlock(t, sent.First(), pinsTag, "Releases are cut on Tuesdays", "Answer in British English")
 		sandbox.Lacks(t, pins, "Staging")
 		wantBlock(t, sent.AfterCompaction().First(), pinsTag, pins)
+	})
+}
+
+func TestAResumedSessionGetsOnlyThePinsThatItLacks(t *testing.T) {
+	inBothClients(t, func(t *testing.T, p *project, client rig.Name) {
+		p.Imback("remember", "Releases are cut on Tuesdays", "--pin")
+		// With a relay the start differs from the resume, which so soon after would pass for its twin.
+		p.Imback("break", "--goal", goal)
+		p.open(client, "")
+		p.Imback("remember", "Answer in British English", "--pin")
+
+		resumed := p.run(client, rig.Run{Prompt: "Go on.", Resume: true})
+
+		added := wantBlocks(t, resumed.First(), pinsTag, 2)[1]
+		sandbox.Has(t, added, "British English")
+		sandbox.Lacks(t, added, "Tuesdays")
+	})
+}
+
+func TestANoteIsOfferedAtTheMomentOfAction(t *testing.T) {
+	inBothClients(t, func(t *testing.T, p *project, client rig.Name) {
+		p.Imback("remember", "use pnpm, never npm")
+		p.Write(".imback/memory/billing/cents.md", "---\ntitle: Amounts are whole cents\npaths: [\"billing/**\"]\n---\nNo floats.\n")
+		p.Imback("index")
+		// The real npm has no business in a test.
+		p.Write(p.Home+"/bin/npm", "#!/bin/sh\n")
+		p.Sh(`chmod +x "$HOME/bin/npm"`)
+
+		sent := p.run(client, rig.Run{
+			Prompt:  "Add lodash.",
+			Env:     []string{"PATH=" + p.Home + "/bin:/usr/bin:/bin"},
+			Replies: replies(write, standin.Shell("npm install lodash"), standin.WriteFile("billing/total.go", "package billing\n")),
+		})
+
+		wantNoBlock(t, sent[1], cardsTag)
+		sandbox.Lacks(t, wantBlock(t, sent[2], cardsTag, "pnpm, never npm"), "cents")
+		sandbox.Has(t, wantBlocks(t, sent[3], cardsTag, 2)[1], "Amounts are whole cents", "billing/cents.md")
+	})
+}
+
+func TestASessionThatSawAForgottenNoteIsToldOnce(t *testing.T) {
+	inBothClients(t, func(t *testing.T, p *project, client rig.Name) {
+		const withdrawn = "Withdrawn since you were shown them"
+		id := sandbox.JSON[struct{ ID string }](p.Box, "remember", pnpmNote).ID
+		wantBlock(t, p.run(client, rig.Run{Prompt: aboutPnpm}).First(), cardsTag, id)
+		p.Imback("forget", id)
+
+		sent := p.run(client, rig.Run{Prompt: "Go on.", Then: []string{aboutPnpm}, Resume: true})
+
+		for _, request := range sent {
+			sandbox.Has(t, wantBlocks(t, request, cardsTag, 2)[1], withdrawn, path.Base(id))
+		}
 	})
 }

@@ -84,13 +84,14 @@ func TestCommandsWorkFromInsideCodexsSandbox(t *testing.T) {
 			const listing = "find . -path ./.git -prune -o -print | sort"
 			before := p.In(dir).Sh(listing)
 			commands := replies(
-				standin.Shell(imback+` remember --json "`+pnpmNote+`"`),
-				standin.Shell(imback+` remember --json "Answer in British English" --personal --pin`),
+				standin.Shell(imback+` remember --json "`+databaseNote+`"`),
+				standin.Shell(imback+` remember --json "`+pnpmNote+`" --quote "`+pnpmNote+`"`),
+				standin.Shell(imback+` remember --json "Answer in British English" --quote "Answer in British English" --personal --pin`),
 				standin.Shell(imback+` anchor set --json --rejected "A queue: too slow"`),
 				standin.Shell(imback+` break --json --goal "Retry failed uploads" --done "Backoff helper"`),
 			)
 
-			sent := p.run(rig.Codex, rig.Run{Prompt: request, Dir: dir, Replies: append(commands, fillContext()...)})
+			sent := p.run(rig.Codex, rig.Run{Prompt: request + " " + pnpmNote + ". Answer in British English.", Dir: dir, Replies: append(commands, fillContext()...)})
 
 			for _, result := range sent[len(commands)].ToolResults() {
 				sandbox.Has(t, strings.ReplaceAll(result, " ", ""), `"queued":true`)
@@ -103,8 +104,12 @@ func TestCommandsWorkFromInsideCodexsSandbox(t *testing.T) {
 			next := p.run(rig.Claude, rig.Run{Prompt: aboutPnpm, Dir: dir}).First()
 
 			wantBlock(t, next, relayTag, "FRESH", "saved from codex", item("Retry failed uploads"), item(limit), "Backoff helper")
-			wantBlock(t, next, pinsTag, "Answer in British English")
-			wantBlock(t, next, cardsTag, "Install dependencies with pnpm", "agent (codex)")
+			wantBlock(t, next, cardsTag, "Install dependencies with pnpm", "user in codex", "memory/local/")
+			wantNoBlock(t, next, pinsTag)
+			sandbox.Has(t, p.proposal(databaseNote).Reason, "no --quote")
+			if personal := p.proposal("Answer in British English"); !personal.Personal || !personal.Pinned {
+				t.Errorf("got %+v, want a personal pin", personal)
+			}
 		})
 	}
 }
