@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/imback/imback/internal/auditdue"
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/render"
 	"github.com/imback/imback/internal/session"
@@ -30,7 +31,13 @@ func (h *handler) start() Reply {
 	if !h.firstTime(block.Render(budget, relay...), twinWindow) {
 		return Reply{}
 	}
-	return say(append(relay, h.standing()...)...)
+	reply := say(append(relay, h.standing()...)...)
+	if !h.Nested {
+		var err error
+		reply.Notice, err = auditdue.Notice(h.vault.Dir)
+		h.fault(err)
+	}
+	return reply
 }
 
 func (h *handler) relay() []block.Block {

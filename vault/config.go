@@ -16,9 +16,21 @@ import (
 type Config struct {
 	// FingerprintEnv names the variables whose change makes a snapshot STALE.
 	FingerprintEnv []string
+	// Accepted are the differences between the clients that the parity audit lets pass.
+	Accepted []Acceptance
 	// Warnings name the keys that this release does not know. They are no
 	// error, since a teammate's newer release may have written them.
 	Warnings []string
+}
+
+// Acceptance is one [[parity.accept]] table. Without a reason it accepts
+// nothing: the audit says so, since an error here would switch every hook off.
+type Acceptance struct {
+	// Item names a row of the audit, such as "skills/deploy".
+	Item string `toml:"item"`
+	// Client, if set, narrows it to that client's row.
+	Client string `toml:"client"`
+	Reason string `toml:"reason"`
 }
 
 type configFile struct {
@@ -26,9 +38,15 @@ type configFile struct {
 	Fingerprint struct {
 		Env []string `toml:"env"`
 	} `toml:"fingerprint"`
+	Parity struct {
+		Accept []Acceptance `toml:"accept"`
+	} `toml:"parity"`
 }
 
-var knownKeys = []string{"format", "fingerprint", "fingerprint.env"}
+var knownKeys = []string{
+	"format", "fingerprint", "fingerprint.env",
+	"parity", "parity.accept", "parity.accept.item", "parity.accept.client", "parity.accept.reason",
+}
 
 func readConfig(path string) (Config, error) {
 	data, err := safefile.Read(path, 64<<10)
@@ -51,7 +69,7 @@ func readConfig(path string) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
-	config := Config{FingerprintEnv: file.Fingerprint.Env}
+	config := Config{FingerprintEnv: file.Fingerprint.Env, Accepted: file.Parity.Accept}
 	for _, key := range meta.Undecoded() {
 		config.Warnings = append(config.Warnings, fmt.Sprintf("%s: unknown key %q%s", path, key, suggestKey(key.String())))
 	}

@@ -14,6 +14,8 @@ import (
 type CodexOptions struct {
 	// SkipHookReview leaves new and changed hooks untrusted. Trust given earlier stays.
 	SkipHookReview bool
+	// KeepTrust trusts nothing, not even the project, beyond what the home's config.toml does.
+	KeepTrust bool
 	// AppServer uses the terminal client's backend, whose output reports every hook run,
 	// even for a lone prompt. A command or a second input always does; the rest is codex exec.
 	AppServer bool
@@ -40,8 +42,10 @@ func (c *codexClient) Run(ctx context.Context, run Run) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if _, err := c.reviewHooks(ctx, dir, !run.Codex.SkipHookReview); err != nil {
-		return Result{}, err
+	if !run.Codex.KeepTrust {
+		if _, err := c.reviewHooks(ctx, dir, !run.Codex.SkipHookReview); err != nil {
+			return Result{}, err
+		}
 	}
 
 	play := c.exec

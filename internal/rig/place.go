@@ -93,7 +93,7 @@ func (p place) environ(modelURL string, extra []string) []string {
 		"CLAUDE_CONFIG_DIR=" + p.claudeHome(),
 		"CODEX_HOME=" + p.codexHome(),
 		"HTTPS_PROXY=" + modelURL,
-		"NO_PROXY=127.0.0.1,localhost",
+		"NO_PROXY=" + strings.Join(append([]string{"127.0.0.1", "localhost"}, p.Reach...), ","),
 	})
 }
 

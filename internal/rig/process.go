@@ -62,8 +62,12 @@ func (p place) start(ctx context.Context, how launch) (*process, error) {
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(&proc.stdout, outputEnd), &proc.stderr
 	cancelWholeGroup(cmd)
 
+	contain := withoutNetwork
+	if len(p.Reach) > 0 {
+		contain = func(start func() error) (bool, error) { return false, start() }
+	}
 	var err error
-	proc.offline, err = withoutNetwork(func() error {
+	proc.offline, err = contain(func() error {
 		modelURL, err := proc.serveModel()
 		if err != nil {
 			return err

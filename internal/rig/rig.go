@@ -31,6 +31,8 @@ func Names() []Name { return []Name{Claude, Codex} }
 // Client drives one client, one run at a time.
 type Client interface {
 	Name() Name
+	// Version asks the client for its version number.
+	Version(ctx context.Context) (string, error)
 	// Run starts the client, plays the run and waits for the client to quit.
 	// With an error, the result holds what had happened by then.
 	Run(ctx context.Context, run Run) (Result, error)
@@ -62,6 +64,8 @@ type Setup struct {
 	Path []string
 	// Env holds more variables, as KEY=value. It cannot move the home, key or base URL.
 	Env []string
+	// Reach names hosts that the client may connect to. With any, it gets no network namespace.
+	Reach []string
 	// Timeout limits each client process. Zero means [DefaultTimeout].
 	Timeout time.Duration
 }

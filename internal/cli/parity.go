@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/mitchellh/go-homedir"
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/parity"
+	"github.com/imback/imback/vault"
+)
+
+const parityFile = "CODEX_PARITY.md"
+
+// parityResult is an audit, and the state of parityFile if that was asked about.
+type parityResult struct {
+	parity.Report
+	// Document is "written", "current", "outdated" or "missing".
+	Document string `json:"document,omitempty"`
+	Diff     string `json:"diff,omitempty"`
+}
+
+func (a *app) parityCommand() *cobra.Command {
+	opts := &parity.Options{Getenv: a.getenv}
+	var write, check bool
+	cmd := &cobra.Command{
+		Use:   "parity",
+		Short: "Audit whether both clients get the same rules, memory and protection",
+		Long: `Audits rules, skills, hooks, memory, commands, plugins and MCP servers, yours as
+well as imback's. Each row is verified, adapted, unsupported, broken or not
+checked. It needs no client, and runs no command that the project names.
+
+--live also starts the installed clients against a stand-in model, in a
+throw-away copy of the set-up. That needs no key and spends no tokens.
+
+Exit codes: 0 nothing is broken, 1 a row is broken or --check found a difference.`,
+		Example: "  imback parity\n  imback parity --live --write\n  imback parity --check   # in CI",
+		Args:    cobra.NoArgs,
+		PreRunE: func(*cobra.Command, []string) error {
+			if check && (write || opts.Live) {
+				return usagef("--check goes with neither --write nor --live")
+			}
+			return nil
+		},
+		RunE: a.inParity(opts, func(ctx context.Context, v *vault.Vault, _ []string) (err error) {
+			var result parityResult
+			if check {
+				result, err = checkParity(ctx, v)
+			} else {
+				result, err = auditParity(ctx, v, *opts, write)
+			}
+			if err == nil {
+				err = report(a, result, func() { a.printParity(result) })
+			}
+			if err == nil && !result.OK {
+				return exitStatus(exitFailed)
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&opts.Live, "live", false, "start the clients, and judge what reaches the model")
+	cmd.Flags().BoolVar(&write, "write", false, "bring "+parityFile+" up to date")
+	cmd.Flags().BoolVar(&check, "check", false, "audit only the shared files, and compare them with "+parityFile)
+	cmd.PersistentFlags().StringVar(&opts.Claude, "claude", "", "Claude Code's `PROGRAM` (default: claude on PATH)")
+	cmd.PersistentFlags().StringVar(&opts.Codex, "codex", "", "Codex's `PROGRAM` (default: codex on PATH)")
+	return cmd
+}
+
+// inParity is inVault without its housekeeping: an audit leaves the vault as it is.
+func (a *app) inParity(opts *parity.Options, run func(context.Context, *vault.Vault, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		v, err := vault.Open(a.dir, a.home)
+		if err != nil {
+			return err
+		}
+		for _, warning := range v.Config.Warnings {
+			a.note(warning)
+		}
+		for _, program := range []*string{&opts.Claude, &opts.Codex} {
+			if *program, err = homedir.Expand(*program); err != nil {
+				return err
+			}
+			if strings.ContainsAny(*program, `/\`) && !filepath.IsAbs(*program) {
+				*program = filepath.Join(a.dir, *program)
+			}
+		}
+		return run(cmd.Context(), v, args)
+	}
+}
+
+func auditParity(ctx context.Context, v *vault.Vault, opts parity.Options, write bool) (result parityResult, err error) {
+	if result.Report, err = parity.Audit(ctx, v, opts); err != nil || !write {
+		return result, err
+	}
+	changed, err := parity.Write(ctx, v)
+	if result.Document = "current"; changed {
+		result.Document = "written"
+	}
+	return result, err
+}
+
+func checkParity(ctx context.Context, v *vault.Vault) (result parityResult, err error) {
+	result.Report, result.Diff, err = parity.Check(ctx, v)
+	switch {
+	case result.Diff == "":
+		result.Document = "current"
+	case exists(filepath.Join(v.Worktree, parityFile)):
+		result.OK, result.Document = false, "outdated"
+	default:
+		result.OK, result.Document, result.Diff = false, "missing", ""
+	}
+	return result, err
+}
+
+func (a *app) printParity(result parityResult) {
+	table := [][]string{{"STATUS", "ITEM", "CLIENT", "EVIDENCE"}}
+	counts := map[string]int{}
+	for _, row := range result.Rows {
+		counts[string(row.Status)]++
+		table = append(table, []string{string(row.Status), cell(row.Item, 60), cmp.Or(string(row.Client), "both"), row.Evidence})
+	}
+	a.table(table)
+	a.printFixes(result.Rows)
+	var summary []string
+	for _, status := range []string{"verified", "adapted", "unsupported", "broken", "not checked"} {
+		summary = append(summary, fmt.Sprint(counts[status], " ", status))
+	}
+	a.say("\n%s.", strings.Join(summary, ", "))
+	switch result.Document {
+	case "written":
+		a.say("Wrote %s.", parityFile)
+	case "current":
+		a.say("%s is up to date.", parityFile)
+	case "outdated", "missing":
+		a.say("%s\n%s is %s; run `imback parity --write` and commit it.", result.Diff, parityFile, result.Document)
+	}
+}
+
+// printFixes gives the broken rows last, where the eye lands.
+func (a *app) printFixes(rows []parity.Row) {
+	for _, group := range []struct {
+		title  string
+		broken bool
+	}{{"\nYou could:", false}, {"\nBroken:", true}} {
+		for _, row := range rows {
+			if row.Fix == "" || (row.Status == "broken") != group.broken {
+				continue
+			}
+			if group.title != "" {
+				a.say("%s", group.title)
+				group.title = ""
+			}
+			where := strings.TrimSuffix(cmp.Or(string(row.Client), "both")+", "+row.File, ", ")
+			a.say("  %s (%s): %s", row.Item, where, row.Fix)
+		}
+	}
+}

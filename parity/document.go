@@ -1,0 +1,104 @@
+package parity
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/imback/imback/internal/auditdue"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/parity/internal/finding"
+	"github.com/imback/imback/parity/internal/record"
+	"github.com/imback/imback/parity/internal/setup"
+	"github.com/imback/imback/parity/internal/static"
+	"github.com/imback/imback/vault"
+)
+
+// Check audits the project's shared files alone, with the same result on every
+// machine, and compares that with CODEX_PARITY.md. The diff is "" if they agree.
+func Check(ctx context.Context, v *vault.Vault) (report Report, diff string, err error) {
+	doc, err := openDocument(v)
+	if err != nil {
+		return Report{}, "", err
+	}
+	recorded, _, err := record.Shared.Get(doc.text)
+	if err != nil {
+		return Report{}, "", fmt.Errorf("%s: %w", doc.path, err)
+	}
+	if report, err = auditShared(ctx, v); err != nil {
+		return Report{}, "", err
+	}
+	return report, udiff.Unified(record.Name, "the shared files", recorded, record.SharedBody(report.Rows)), nil
+}
+
+// Write brings CODEX_PARITY.md up to date. The record of a live run in it stays
+// as it is, unless this machine has seen a later one.
+func Write(ctx context.Context, v *vault.Vault) (changed bool, err error) {
+	doc, err := openDocument(v)
+	if err != nil {
+		return false, err
+	}
+	report, err := auditShared(ctx, v)
+	if err != nil {
+		return false, err
+	}
+	text, err := record.Shared.Set(doc.text, record.SharedBody(report.Rows))
+	if err == nil {
+		text, err = withLiveRun(text, v)
+	}
+	if err != nil {
+		return false, fmt.Errorf("%s: %w", doc.path, err)
+	}
+	if text == doc.text {
+		return false, nil
+	}
+	return true, safefile.Rewrite(doc.path, doc.encoding.Encode(text))
+}
+
+func withLiveRun(text string, v *vault.Vault) (string, error) {
+	recorded, found, err := record.Live.Get(text)
+	if err != nil {
+		return "", err
+	}
+	if run, err := auditdue.Last(v.Dir); err == nil && !run.At.Before(record.LiveTime(recorded)) {
+		return record.Live.Set(text, record.LiveBody(run))
+	}
+	if found {
+		return text, nil
+	}
+	return record.Live.Set(text, record.NoLiveRun)
+}
+
+func auditShared(ctx context.Context, v *vault.Vault) (Report, error) {
+	rows, err := static.Shared(ctx, setup.Locate(v.Worktree, v.Home, Options{}.getenv))
+	if err != nil {
+		return Report{}, err
+	}
+	// A vault that is kept elsewhere is one person's, and so is its config.
+	if v.Dir == filepath.Join(v.Root, layout.Folder) {
+		rows = finding.Accept(rows, v.Config.Accepted, layout.Folder+"/"+layout.Config)
+	}
+	finding.HideHomes(rows)
+	return newReport(rows), nil
+}
+
+type document struct {
+	path, text string
+	encoding   textfile.Encoding
+}
+
+func openDocument(v *vault.Vault) (doc document, err error) {
+	doc.path = filepath.Join(v.Worktree, record.Name)
+	if _, err := os.Readlink(doc.path); err == nil {
+		return doc, fmt.Errorf("%s is a symbolic link, which could lead anywhere; replace it with the file itself", doc.path)
+	}
+	if doc.text, doc.encoding, err = setup.ReadText(doc.path); err != nil {
+		return doc, fmt.Errorf("read %s: %w", record.Name, err)
+	}
+	return doc, nil
+}

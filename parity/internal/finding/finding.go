@@ -1,0 +1,86 @@
+// Package finding is the audit's vocabulary. A row that is broken always names
+// the fix, and one that is verified names what was run or compared.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/imback/imback/parity/internal/setup"
+)
+
+// Status is what the audit concluded about an item.
+type Status string
+
+const (
+	Verified    Status = "verified"
+	Adapted     Status = "adapted"
+	Unsupported Status = "unsupported"
+	Broken      Status = "broken"
+	NotChecked  Status = "not checked"
+)
+
+// Area is a kind of item.
+type Area string
+
+const (
+	Contracts Area = "contracts"
+	Skills    Area = "skills"
+	Hooks     Area = "hooks"
+	Memory    Area = "memory"
+	Commands  Area = "commands"
+	Plugins   Area = "plugins"
+	Servers   Area = "mcp"
+	Config    Area = "config"
+	Live      Area = "live"
+)
+
+var areas = []Area{Contracts, Skills, Hooks, Memory, Commands, Plugins, Servers, Config, Live}
+
+// Row is the verdict on one item.
+type Row struct {
+	// Item is "<area>/<name>", by which config accepts a difference.
+	Item string `json:"item"`
+	// Client is the one that the verdict is about, or empty for both.
+	Client setup.Client `json:"client,omitempty"`
+	Status Status       `json:"status"`
+	// File is relative to the project, or begins with ~ in the user's home.
+	File     string `json:"file,omitempty"`
+	Evidence string `json:"evidence"`
+	Fix      string `json:"fix,omitempty"`
+	// Personal marks an item from the user's home.
+	Personal bool `json:"personal,omitempty"`
+}
+
+// Row begins a row, which one of its methods then gives a verdict.
+func (a Area) Row(name string, client setup.Client, file string) Row {
+	return Row{Item: string(a) + "/" + name, Client: client, File: file}
+}
+
+// Is gives the row a status and its evidence.
+func (r Row) Is(status Status, format string, args ...any) Row {
+	r.Status, r.Evidence = status, fmt.Sprintf(format, args...)
+	return r
+}
+
+// Broken fails the row.
+func (r Row) Broken(fix, format string, args ...any) Row {
+	return r.Is(Broken, format, args...).WithFix(fix)
+}
+
+// WithFix says what the user can do about the row.
+func (r Row) WithFix(fix string) Row {
+	r.Fix = fix
+	return r
+}
+
+// Sort orders rows by area, and keeps their order within one.
+func Sort(rows []Row) {
+	rank := func(r Row) int {
+		area, _, _ := strings.Cut(r.Item, "/")
+		return slices.Index(areas, Area(area))
+	}
+	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(rank(a), rank(b)) })
+}

@@ -1,0 +1,143 @@
+package live
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/imback/imback/internal/canary"
+	"github.com/imback/imback/internal/standin"
+	"github.com/imback/imback/parity/internal/finding"
+	"github.com/imback/imback/parity/internal/replica"
+	"github.com/imback/imback/parity/internal/setup"
+)
+
+// blocks matches imback's blocks of one kind. An opening tag ends its line,
+// which tells it from a mention in the rule text.
+func blocks(tag string) *regexp.Regexp {
+	return regexp.MustCompile(`(?s)<` + tag + `(?: [^>\n]*)?>\n.*?</` + tag + `>`)
+}
+
+// inBlock reports whether text has a block of the kind that holds all the parts.
+func inBlock(text, tag string, parts ...string) bool {
+	return slices.ContainsFunc(blocks(tag).FindAllString(text, -1), func(block string) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(block, part) })
+	})
+}
+
+// mendHook is the fix for a hook whose words did not arrive.
+func (s *Stage) mendHook(event string) string {
+	fix := "make imback's " + event + " hook as `imback init` writes it, and see that no setting turns hooks or imback off"
+	if s.client == setup.Codex {
+		fix += "; then trust the project and, with /hooks, the hook"
+	}
+	return fix
+}
+
+func judgeRules(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	inv := s.theatre.Inventory
+	// What session start supplies in a file's place covers imback's block alone.
+	got := setup.Words(blocks("imback-rules").ReplaceAllString(sent.First().Text(), ""))
+	rules := inv.Rules[0].Codex
+	if shadowed := inv.Rules[0].Shadowed; shadowed.Text != "" {
+		rules = shadowed
+	}
+	row.File = inv.Show(rules.Path)
+	lines := setup.Lines(rules.Text)
+	if len(lines) == 0 {
+		return row.Broken("run `imback init`", "there is no rule text")
+	}
+	fix := "import it in CLAUDE.md, and see that no claudeMdExcludes setting leaves either out"
+	if s.client == setup.Codex {
+		fix = "trust the project in Codex, keep the file within project_doc_max_bytes, and remove any " + setup.OverrideFile
+	}
+	for _, line := range lines {
+		if !line.Commented && !strings.Contains(got, line.Text) {
+			return row.Broken(fix, "line %d did not reach the model", line.Number)
+		}
+	}
+	return row.Is(finding.Verified, "its %d lines of rules were in the first request", len(lines))
+}
+
+// Lists reports whether a request offers the model a skill or command of that name.
+func Lists(request standin.Request, name string) bool {
+	return regexp.MustCompile(`(?m)^- ` + regexp.QuoteMeta(name) + `(:\s|:?$| \()`).MatchString(request.Text())
+}
+
+func judgeSkills(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	inv, listed := s.theatre.Inventory, 0
+	for _, skill := range slices.Concat(inv.Skills, inv.Commands) {
+		if skill.Client != s.client || skill.Off || skill.Unlisted {
+			continue
+		}
+		if !Lists(sent.First(), skill.Title()) {
+			row.File, row.Personal = inv.Show(skill.Path), skill.Personal
+			return row.Broken("check its front matter, and that no setting hides it", "the model was not offered %s", skill.Name)
+		}
+		listed++
+	}
+	if row.File = inv.Show(inv.SkillDir(s.client, false)); listed == 0 {
+		return row.Broken("run `imback init`", "there is no skill to offer")
+	}
+	return row.Is(finding.Verified, "the model was offered all %d skills and commands", listed)
+}
+
+func judgeRelay(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	if !inBlock(sent.First().Text(), "imback-relay", savedGoal) {
+		return row.Broken(s.mendHook("SessionStart"), "a saved task was not in the first request")
+	}
+	return row.Is(finding.Verified, "a saved task was in the first request")
+}
+
+func judgeSilence(_ *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	switch {
+	case inBlock(sent.First().Text(), "imback-cards"):
+		return row.Broken("run `imback init`, in case the launcher leads to another program", "a prompt that no note fits brought cards")
+	case !inBlock(sent.Containing(replica.NoteQuery).First().Text(), "imback-cards"):
+		return row.Is(finding.NotChecked, "no prompt brought cards, so silence proves nothing")
+	}
+	return row.Is(finding.Verified, "a prompt that no note fits brought no card")
+}
+
+func judgeCards(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	if !inBlock(sent.Containing(replica.NoteQuery).First().Text(), "imback-cards", replica.NoteSlug) {
+		return row.Broken(s.mendHook("UserPromptSubmit"), "a prompt came to the model without the card that fits it")
+	}
+	return row.Is(finding.Verified, "a prompt came to the model with the card that fits it")
+}
+
+const notCompacted = "the client did not compact when told that its context was full"
+
+func judgeCanary(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	after := sent.AfterCompaction()
+	switch {
+	case len(after) == 0:
+		return row.Is(finding.NotChecked, notCompacted)
+	case !inBlock(after.First().Text(), canary.Tag, `token="canary-`, goal, limit):
+		return row.Broken(s.mendHook("SessionStart"), "the first request after a compaction lacked the canary, the goal or the limit")
+	}
+	return row.Is(finding.Verified, "the first request after a compaction had the canary, the goal and the limit")
+}
+
+func judgeHandOver(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	text, other := sent.First().Text(), s.client.Other().Title()
+	switch {
+	case !inBlock(text, "imback-relay"):
+		return row.Is(finding.NotChecked, "%s takes no relay at all", other)
+	case !inBlock(text, "imback-relay", goal):
+		return row.Broken(s.mendHook("UserPromptSubmit and Stop"), "%s, started next, was not told of this session's work", other)
+	}
+	return row.Is(finding.Verified, "%s, started next, was told of this session's work", other)
+}
+
+func judgeHalt(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	switch {
+	case len(sent.AfterCompaction()) == 0:
+		return row.Is(finding.NotChecked, notCompacted)
+	case setup.Exists(s.Path(blindFile)):
+		return row.Broken(s.mendHook("PreToolUse"), "after a compaction whose anchor was lost, a write went through")
+	case !inBlock(sent.Last().LastToolResult(), canary.Tag, limit):
+		return row.Broken(s.mendHook("PreToolUse"), "after a compaction whose anchor was lost, no denial brought it back")
+	}
+	return row.Is(finding.Verified, "after a compaction whose anchor was lost, a write was denied and the denial carried it")
+}

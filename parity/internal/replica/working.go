@@ -1,0 +1,76 @@
+package replica
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/pause"
+	"github.com/imback/imback/internal/userdir"
+	"github.com/imback/imback/parity/internal/setup"
+	"github.com/imback/imback/routecards/build"
+	"github.com/imback/imback/vault"
+)
+
+// MaxNotes bounds the notes in a copy, and so the time that an audit takes.
+const MaxNotes = 500
+
+// Every working copy has one planted note, so that there is always a card to expect.
+const (
+	NoteQuery = "How do I calibrate the quillon zarbek flange?"
+	NoteSlug  = "quillon-zarbek-flange"
+	noteText  = "# Calibrate the quillon zarbek flange\n\nCalibrate the quillon zarbek flange before each flight.\n"
+)
+
+// Working copies the set-up as it is, faults and all, for hooks and clients to
+// run in. Other people's hooks, MCP servers and plugins are disarmed.
+func Working(ctx context.Context, inv *setup.Inventory, v *vault.Vault) (*Replica, error) {
+	return create(ctx, inv.Place, func(r *Replica) (err error) {
+		paths := texts(inv)
+		for _, skill := range inv.Skills {
+			paths = append(paths, skill.Path, filepath.Join(filepath.Dir(skill.Path), "agents/openai.yaml"))
+		}
+		for _, path := range paths {
+			err = errors.Join(err, r.copyFile(path))
+		}
+		return errors.Join(err, r.copySettings(), r.copyLaunchers(), r.copyVault(v))
+	})
+}
+
+// copyLaunchers links to the user's own, so that one that dangles, dangles.
+func (r *Replica) copyLaunchers() (err error) {
+	for _, program := range []string{"imback", "imback-hook"} {
+		original := userdir.Of(r.source.Home).Launcher(program)
+		if _, absent := os.Lstat(original); absent == nil {
+			err = errors.Join(err, Link(userdir.Of(r.Home).Launcher(program), original))
+		}
+	}
+	return errors.Join(err, userdir.Of(r.Home).EnsureKey())
+}
+
+func (r *Replica) copyVault(v *vault.Vault) error {
+	dir := r.Path(layout.Folder)
+	err := errors.Join(
+		Put(filepath.Join(dir, layout.Config), fmt.Appendf(nil, "format = %d\n", layout.Format)),
+		Put(layout.Memory.In(dir, "audit", NoteSlug+".md"), []byte(noteText)),
+	)
+	files, _ := v.Files() // the hooks go without those notes too
+	for _, file := range files[:min(len(files), MaxNotes)] {
+		if data, unreadable := v.Read(file); unreadable == nil {
+			err = errors.Join(err, Put(layout.Memory.In(dir, string(file)), data))
+		}
+	}
+	if pause.Active(v.Dir) {
+		err = errors.Join(err, pause.Set(dir, true))
+	}
+	if err != nil {
+		return err
+	}
+	if r.Vault, err = vault.Open(r.Root, r.Home); err == nil {
+		_, err = build.Update(r.Vault)
+	}
+	return err
+}

@@ -1,0 +1,106 @@
+package setup
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/imback/imback/internal/install/hookfile"
+	"github.com/imback/imback/internal/userdir"
+)
+
+// Hook is one handler of one event.
+type Hook struct {
+	Origin
+	hookfile.Entry
+}
+
+// OurCommand is the hook command that `imback init` registers, and the only
+// one that the audit runs. To mention imback is not enough: a clone can do that.
+func OurCommand(client Client) string {
+	return `h="$HOME/` + userdir.Relative + `/bin/imback-hook"; [ ! -x "$h" ] || exec "$h" ` + string(client)
+}
+
+// Ours reports whether the hook is imback's.
+func (h Hook) Ours() bool { return h.Command == OurCommand(h.Client) }
+
+// Plugin is a plugin that a client's settings turn on.
+type Plugin struct {
+	Origin
+	// ID is NAME@MARKETPLACE.
+	ID string
+}
+
+// Name is the same in both clients, whose marketplaces may differ.
+func (p Plugin) Name() string {
+	name, _, _ := strings.Cut(p.ID, "@")
+	return name
+}
+
+// Installed reports whether the plugin's files are in the client's cache.
+func (p Place) Installed(plugin Plugin) bool {
+	name, market, _ := strings.Cut(plugin.ID, "@")
+	dir := p.ClaudeDir
+	if plugin.Client == Codex {
+		dir = p.CodexDir
+	}
+	return Exists(filepath.Join(dir, "plugins/cache", market, name))
+}
+
+// HookFiles returns the JSON files in which the clients look for hooks, the weakest first.
+func (p Place) HookFiles() []Origin {
+	return []Origin{
+		{Claude, filepath.Join(p.ClaudeDir, "settings.json"), true},
+		{Claude, p.Path(".claude/settings.json"), false},
+		{Claude, p.Path(Claude.HookFile()), false},
+		{Codex, filepath.Join(p.CodexDir, "hooks.json"), true},
+		{Codex, p.Path(Codex.HookFile()), false},
+	}
+}
+
+// ClaudeSettings is the part of Claude Code's settings that the audit reads, hooks apart.
+type ClaudeSettings struct {
+	DisableAllHooks *bool           `json:"disableAllHooks"`
+	EnabledPlugins  map[string]bool `json:"enabledPlugins"`
+}
+
+func (inv *Inventory) readHookFile(o Origin) {
+	text := inv.text(o)
+	file, err := hookfile.Parse(text)
+	inv.fault(o, err)
+	for _, entry := range file.Entries {
+		inv.Hooks = append(inv.Hooks, Hook{o, entry})
+	}
+	if o.Client != Claude {
+		return
+	}
+	var settings ClaudeSettings
+	_ = json.Unmarshal([]byte(text), &settings) // a field of another type stays empty
+	if settings.DisableAllHooks != nil {
+		if inv.HooksOffIn = nil; *settings.DisableAllHooks {
+			inv.HooksOffIn = &o
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(settings.EnabledPlugins)) {
+		inv.setPlugin(Plugin{o, id}, settings.EnabledPlugins[id])
+	}
+}
+
+// setPlugin lets a later file overrule an earlier one.
+func (inv *Inventory) setPlugin(plugin Plugin, on bool) {
+	inv.Plugins = slices.DeleteFunc(inv.Plugins, func(p Plugin) bool { return p.Client == plugin.Client && p.ID == plugin.ID })
+	if on {
+		inv.Plugins = append(inv.Plugins, plugin)
+	}
+}
+
+var wordStart = regexp.MustCompile(`\B[A-Z]`)
+
+// TrustKey is the name under which Codex records the user's review of the hook.
+func (h Hook) TrustKey() string {
+	return fmt.Sprintf("%s:%s:%d:%d", h.Path, strings.ToLower(wordStart.ReplaceAllString(h.Event, "_$0")), h.Group, h.Index)
+}

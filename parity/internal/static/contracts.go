@@ -1,0 +1,123 @@
+package static
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/imback/imback/parity/internal/finding"
+	"github.com/imback/imback/parity/internal/setup"
+)
+
+// contracts compares the rule text that each client gets, line by line.
+func (a auditor) contracts() (rows []finding.Row) {
+	for _, folder := range a.Rules {
+		codex := lineSet(folder.Codex)
+		if !folder.Personal {
+			rows = append(rows, a.sizeCap(folder)...)
+		}
+		if folder.Codex.Text != "" {
+			rows = append(rows, a.reachesClaude(folder))
+		}
+		if missing := lacking(folder.Shadowed, codex); len(missing) > 0 {
+			rows = append(rows, a.ruleRow(folder.Codex, setup.Codex).Broken(orAccept("delete it, or move its text to AGENTS.md"),
+				"Codex reads it in place of AGENTS.md, and so misses %s, first line %d", plural(len(missing), "line"), missing[0]))
+		}
+		for _, file := range folder.Claude {
+			if len(file.Lost) > 0 {
+				rows = append(rows, a.ruleRow(file, setup.Claude).Broken("correct the path, or remove the line",
+					"line %d imports a file that does not exist", file.Lost[0]))
+			}
+			if file.Path != folder.Codex.Path && file.Path != folder.Shadowed.Path {
+				rows = append(rows, a.reachesCodex(folder, file, codex)...)
+			}
+		}
+	}
+	return rows
+}
+
+func (a auditor) ruleRow(file setup.RuleFile, client setup.Client) finding.Row {
+	return a.row(finding.Contracts, a.Show(file.Path), client, file.Origin)
+}
+
+func (a auditor) reachesClaude(folder setup.Folder) finding.Row {
+	missing := lacking(folder.Codex, lineSet(folder.Claude...))
+	if len(missing) == 0 {
+		return a.ruleRow(folder.Codex, "").Is(finding.Verified, "each of its lines is in a file that Claude Code loads too")
+	}
+	fix := "add the line @AGENTS.md to the CLAUDE.md beside it"
+	if folder.Personal {
+		fix = "add the line @" + a.Show(folder.Codex.Path) + " to " + a.Show(filepath.Join(a.ClaudeDir, setup.ClaudeFile))
+	} else if filepath.Base(folder.Codex.Path) == setup.OverrideFile {
+		fix = "move them to AGENTS.md, and delete this file"
+	}
+	return a.ruleRow(folder.Codex, setup.Claude).Broken(orAccept(fix),
+		"Claude Code misses %s that Codex gets, first line %d", plural(len(missing), "line"), missing[0])
+}
+
+// reachesCodex judges a file that Claude Code loads and Codex does not.
+func (a auditor) reachesCodex(folder setup.Folder, file setup.RuleFile, codex map[string]bool) []finding.Row {
+	row, missing := a.ruleRow(file, setup.Codex), lacking(file, codex)
+	_, scoped := setup.ParseDocument(strings.ReplaceAll(file.Text, "\r\n", "\n")).Fields["paths"]
+	switch name := filepath.Base(file.Path); {
+	case len(lacking(file, nil)) == 0:
+		return nil // it only imports
+	case len(missing) == 0:
+		row = a.ruleRow(file, "").Is(finding.Verified, "each of its lines is in %s too", a.Show(folder.Codex.Path))
+	case name == setup.LocalFile:
+		row = row.Is(finding.Unsupported, "Codex has no private file that adds to a project's rules").
+			WithFix("keep what both should know with `imback remember --pin`")
+	case scoped:
+		row = row.Is(finding.Unsupported, "Codex has no rules that load by path").
+			WithFix("make it a note with `paths`, which both get when they edit those files")
+	default:
+		cause := "the two have drifted apart"
+		if name != setup.ClaudeFile {
+			cause = "Codex reads one file in a folder, and expands no import"
+		}
+		row = row.Broken(orAccept("move the text to "+a.Show(folder.Codex.Path)),
+			"Codex misses %s that Claude Code gets, first line %d: %s", plural(len(missing), "line"), missing[0], cause)
+	}
+	return []finding.Row{row}
+}
+
+// sizeCap counts the folder's file and those above it, as Codex does.
+func (a auditor) sizeCap(folder setup.Folder) []finding.Row {
+	room := a.Codex.RuleCap()
+	for _, above := range a.Rules {
+		if rel, ok := setup.Within(above.Dir, folder.Dir); ok && rel != "." && !above.Personal {
+			room -= above.Codex.Size
+		}
+	}
+	row := a.row(finding.Contracts, "size", setup.Codex, folder.Codex.Origin)
+	for _, line := range setup.Lines(folder.Codex.Text) {
+		if line.End > room {
+			return []finding.Row{row.Broken("shorten it, or raise project_doc_max_bytes in .codex/config.toml",
+				"Codex reads %d bytes of a project's rules, and silently cuts this file off; Claude Code reads it all", a.Codex.RuleCap())}
+		}
+	}
+	if folder.Dir != a.Root {
+		return nil
+	}
+	return []finding.Row{row.Is(finding.Verified, "it fits the %d bytes that Codex reads", a.Codex.RuleCap())}
+}
+
+func lineSet(files ...setup.RuleFile) map[string]bool {
+	set := map[string]bool{}
+	for _, file := range files {
+		for _, line := range setup.Lines(file.Text) {
+			set[line.Text] = true
+		}
+	}
+	return set
+}
+
+// lacking returns the numbers of the file's lines that are not in the set. What
+// an import brings is judged as a file of its own.
+func lacking(file setup.RuleFile, set map[string]bool) (numbers []int) {
+	for _, line := range setup.Lines(file.Text) {
+		if !set[line.Text] && !line.IsImport() {
+			numbers = append(numbers, line.Number)
+		}
+	}
+	return numbers
+}

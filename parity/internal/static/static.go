@@ -1,0 +1,96 @@
+// Package static is the audit that needs no client. It calls verified only what
+// it compared or ran, and the only program that it runs is the user's own
+// imback-hook, in a throw-away copy.
+package static
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/imback/imback/internal/install"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/userdir"
+	"github.com/imback/imback/parity/internal/finding"
+	"github.com/imback/imback/parity/internal/replica"
+	"github.com/imback/imback/parity/internal/setup"
+	"github.com/imback/imback/vault"
+)
+
+// Machine is what the audit knows of this computer beyond the project's files.
+type Machine struct {
+	Vault  *vault.Vault
+	Getenv func(string) string
+	// HasCodex says that the program was found.
+	HasCodex bool
+}
+
+// auditor judges one inventory.
+type auditor struct {
+	*setup.Inventory
+	// machine is nil when only the shared files count.
+	machine *Machine
+	// inUse is false on a machine where nobody ran init, such as one for CI.
+	// What is absent there says nothing about the project.
+	inUse bool
+}
+
+// Audit judges the set-up as this user has it on this machine.
+func Audit(ctx context.Context, inv *setup.Inventory, m Machine) ([]finding.Row, error) {
+	_, noLauncher := os.Lstat(userdir.Of(inv.Home).Launcher("imback-hook"))
+	initialised := setup.Exists(layout.State.In(inv.Path(layout.Folder), install.RecordName))
+	a := auditor{Inventory: inv, machine: &m, inUse: noLauncher == nil || initialised}
+	r, err := replica.Working(ctx, inv, m.Vault)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Remove()
+	return slices.Concat(a.files(m.Getenv), a.ourHooks(ctx, r), a.memory(ctx, r)), nil
+}
+
+// Shared judges the project's shared files alone, alike on every machine.
+func Shared(ctx context.Context, place setup.Place) ([]finding.Row, error) {
+	r, err := replica.Shared(ctx, place)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Remove()
+	rows := auditor{Inventory: setup.Read(ctx, r.Place)}.files(nil)
+	finding.Replace(rows, r.Root+string(filepath.Separator), "")
+	finding.Replace(rows, r.Home, "~")
+	return rows, nil
+}
+
+func (a auditor) files(getenv func(string) string) []finding.Row {
+	report := install.Inspect(install.Options{Dir: a.Root, Home: a.Home, Getenv: getenv})
+	return slices.Concat(a.installation(report), a.contracts(), a.skills(), a.otherHooks(), a.commands(), a.plugins(), a.servers(), a.faults())
+}
+
+// row begins a row about something that came from o.
+func (a auditor) row(area finding.Area, name string, client setup.Client, o setup.Origin) finding.Row {
+	row := area.Row(name, client, a.Show(o.Path))
+	row.Personal = o.Personal
+	return row
+}
+
+func (a auditor) faults() (rows []finding.Row) {
+	for _, f := range a.Faults {
+		rows = append(rows, a.row(finding.Config, filepath.Base(f.Path), f.Client, f.Origin).
+			Broken("correct it or remove it", "%s cannot be read: %s", a.Show(f.Path), f.Cause))
+	}
+	return rows
+}
+
+// orAccept ends the fix for a difference that may be meant.
+func orAccept(fix string) string { return fix + ", or accept the difference in config.toml" }
+
+func adaptIt(name string) string { return fmt.Sprintf("run `imback parity adapt %s`", name) }
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

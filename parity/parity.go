@@ -1,0 +1,102 @@
+// Package parity audits whether Claude Code and Codex get the same rules, memory
+// and protection in a project. It says verified only of what it compared or ran,
+// and runs no command that the project names. Whatever it starts works in a
+// throw-away copy, with no key.
+package parity
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/parity/internal/finding"
+	"github.com/imback/imback/parity/internal/live"
+	"github.com/imback/imback/parity/internal/setup"
+	"github.com/imback/imback/parity/internal/static"
+	"github.com/imback/imback/vault"
+)
+
+// Options say how to audit.
+type Options struct {
+	// Live starts the clients, and records the run in the vault's private state.
+	Live bool
+	// Claude and Codex name the clients' programs, if not the ones on PATH.
+	Claude, Codex string
+	// Getenv reads the user's environment. Nil means an empty one.
+	Getenv func(string) string
+}
+
+// Row is the verdict on one item. Its Status is "verified", "adapted",
+// "unsupported", "broken" or "not checked".
+type Row = finding.Row
+
+// Report is the outcome of an audit.
+type Report struct {
+	// OK says that no row is broken.
+	OK   bool  `json:"ok"`
+	Rows []Row `json:"rows"`
+}
+
+// Audit judges the project of v, item by item.
+func Audit(ctx context.Context, v *vault.Vault, opts Options) (Report, error) {
+	programs, err := opts.programs(v)
+	if err != nil {
+		return Report{}, err
+	}
+	inv := setup.Read(ctx, setup.Locate(v.Root, v.Home, opts.getenv))
+	rows, err := static.Audit(ctx, inv, static.Machine{Vault: v, Getenv: opts.getenv, HasCodex: programs[setup.Codex] != ""})
+	if err != nil {
+		return Report{}, err
+	}
+	theatre := live.Theatre{Inventory: inv, Vault: v, Programs: programs, Path: opts.getenv("PATH")}
+	if !opts.Live {
+		return newReport(accept(append(rows, theatre.NotRun()...), v, inv.Place)), nil
+	}
+	outcome, err := theatre.Audit(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	rows = accept(append(rows, outcome.Rows...), v, inv.Place)
+	return newReport(rows), outcome.Save(v, rows)
+}
+
+// accept applies the project's accepted differences, and then the user's own.
+func accept(rows []Row, v *vault.Vault, place setup.Place) []Row {
+	rows = finding.Accept(rows, v.Config.Accepted, place.Show(filepath.Join(v.Dir, layout.Config)))
+	personal, err := vault.OpenPersonal(v.Home)
+	if err != nil {
+		return append(rows, finding.Config.Row("personal", "", "").Broken("correct it", "%v", err))
+	}
+	return finding.Accept(rows, personal.Config.Accepted, place.Show(filepath.Join(personal.Dir, layout.Config)))
+}
+
+func newReport(rows []Row) Report {
+	finding.Scrub(rows)
+	finding.Sort(rows)
+	return Report{OK: !slices.ContainsFunc(rows, func(r Row) bool { return r.Status == finding.Broken }), Rows: rows}
+}
+
+func (o Options) getenv(name string) string {
+	if o.Getenv == nil {
+		return ""
+	}
+	return o.Getenv(name)
+}
+
+// programs finds the clients. One that was named must exist.
+func (o Options) programs(v *vault.Vault) (map[setup.Client]string, error) {
+	named := map[setup.Client]string{setup.Claude: o.Claude, setup.Codex: o.Codex}
+	programs := map[setup.Client]string{}
+	for _, client := range setup.Clients() {
+		program, found := setup.FindProgram(cmp.Or(named[client], string(client)), v.Worktree, o.getenv("PATH"))
+		if found {
+			programs[client] = program
+		} else if named[client] != "" {
+			return nil, fmt.Errorf("%s: no such program; give the path of %s's executable", named[client], client.Title())
+		}
+	}
+	return programs, nil
+}
