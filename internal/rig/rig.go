@@ -33,6 +33,8 @@ type Client interface {
 	Name() Name
 	// Version asks the client for its version number.
 	Version(ctx context.Context) (string, error)
+	// Command runs one of the client's own subcommands, such as "plugin list".
+	Command(ctx context.Context, args ...string) (stdout string, err error)
 	// Run starts the client, plays the run and waits for the client to quit.
 	// With an error, the result holds what had happened by then.
 	Run(ctx context.Context, run Run) (Result, error)
