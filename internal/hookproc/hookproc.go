@@ -16,6 +16,7 @@ import (
 	"github.com/imback/imback/hooks/claude"
 	"github.com/imback/imback/hooks/codex"
 	"github.com/imback/imback/internal/faults"
+	"github.com/imback/imback/internal/version"
 	"github.com/imback/imback/vault"
 )
 
@@ -55,6 +56,8 @@ func (p *process) run(args []string) ([]byte, error) {
 	case len(args) == 1 && args[0] == "claude":
 	case len(args) == 1 && args[0] == "codex":
 		decode, encode = codex.Decode, codex.Encode
+	case len(args) == 1 && args[0] == "--version":
+		return fmt.Appendln(nil, "imback-hook", version.Current()), nil
 	case len(args) == 1 && (args[0] == "--help" || args[0] == "-h"):
 		fmt.Fprintln(os.Stderr, usage)
 		return nil, nil

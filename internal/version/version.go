@@ -1,0 +1,45 @@
+// Package version names the release that a program was built from. Importing it
+// costs nothing at start-up.
+package version
+
+import (
+	"runtime"
+	"runtime/debug"
+	"strings"
+)
+
+// release is set by the linker, as .goreleaser.yaml shows.
+var release string
+
+// unknown sorts before every release, and is a version that both clients take for a plugin.
+const unknown = "0.0.0-dev"
+
+// Build says what a program is.
+type Build struct {
+	// Version is a semantic version, without a "v".
+	Version  string `json:"version"`
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+}
+
+// Current returns the build of the running program.
+func Current() Build {
+	var module string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = info.Main.Version
+	}
+	return Build{Version: choose(release, module), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+}
+
+// choose falls back on what Go recorded: the tag given to `go install`, or a checkout's commit.
+func choose(linked, module string) string {
+	if linked != "" {
+		return strings.TrimPrefix(linked, "v")
+	}
+	if version, ok := strings.CutPrefix(module, "v"); ok {
+		return version
+	}
+	return unknown
+}
+
+func (b Build) String() string { return b.Version + " (" + b.Go + ", " + b.Platform + ")" }
