@@ -14,8 +14,18 @@ import (
 //go:embed rules.md
 var rules string
 
+//go:embed user-wide.md
+var userWide string
+
 // Rules returns the Markdown that tells an agent how to use imback.
 func Rules() string { return rules }
+
+// UserWideRules returns Rules for a file that a client loads in every folder.
+// Under the heading, it tells an agent to leave alone a project with no vault.
+func UserWideRules() string {
+	heading, body, _ := strings.Cut(rules, "\n\n")
+	return heading + "\n\n" + userWide + "\n" + body
+}
 
 // HasRules reports whether the text of an AGENTS.md holds the block that
 // `imback init` manages, from this release or any other. A block that only

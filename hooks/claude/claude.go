@@ -29,7 +29,9 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 		// A subagent's events name the parent's transcript.
 		event.Transcript = filepath.Join(strings.TrimSuffix(event.Transcript, ".jsonl"), "subagents", "agent-"+filepath.Base(event.Agent)+".jsonl")
 	}
-	event.RulesLoaded = func(worktree string) bool { return rulesLoaded(worktree, cmp.Or(event.StartDir, event.Dir)) }
+	event.RulesLoaded = func(worktree string) bool {
+		return rulesLoaded(worktree, cmp.Or(event.StartDir, event.Dir)) || userRulesLoaded(getenv)
+	}
 	return event, err
 }
 
@@ -59,6 +61,11 @@ func rulesLoaded(worktree, startDir string) bool {
 		shadowed = shadowed || exists
 	}
 	return inAgents && !shadowed
+}
+
+func userRulesLoaded(getenv func(string) string) bool {
+	text, _ := wire.RuleFile(wire.SettingsDir("claude", getenv), "CLAUDE.md")
+	return templates.HasRules(text)
 }
 
 func sameFolder(a, b string) bool {

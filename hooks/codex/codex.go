@@ -23,7 +23,9 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 	if payload.Tool == "apply_patch" {
 		event.Tool.Files = patchedFiles(payload.Input.Command)
 	}
-	event.RulesLoaded = rulesLoaded
+	event.RulesLoaded = func(worktree string) bool {
+		return rulesLoaded(worktree) || rulesLoaded(wire.SettingsDir("codex", getenv))
+	}
 	return event, err
 }
 
@@ -51,10 +53,10 @@ func readOnly(tool string) bool {
 	return !strings.HasPrefix(tool, "mcp__") && strings.HasSuffix(tool, "wait_agent")
 }
 
-func rulesLoaded(worktree string) bool {
-	text, overridden := wire.RuleFile(worktree, "AGENTS.override.md")
+func rulesLoaded(dir string) bool {
+	text, overridden := wire.RuleFile(dir, "AGENTS.override.md")
 	if !overridden {
-		text, _ = wire.RuleFile(worktree, "AGENTS.md")
+		text, _ = wire.RuleFile(dir, "AGENTS.md")
 	}
 	return templates.HasRules(text[:min(len(text), maxInstructions)])
 }

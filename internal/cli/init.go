@@ -14,13 +14,16 @@ import (
 
 func (a *app) initCommand() *cobra.Command {
 	var vaultDir string
-	var dryRun bool
+	var dryRun, global, standalone bool
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Set this project up for Claude Code and Codex",
 		Long: `Add the rule text, hooks and skills for both clients, and create the vault.
-Existing files keep their content. A second run changes nothing.`,
-		Example: "  imback init\n  imback init --dry-run\n  imback init --vault ~/Obsidian/shop",
+Existing files keep their content. A second run changes nothing.
+
+With --global, the rule text, hooks and skills go into your own settings instead, and act
+wherever there is a vault. After that, or with the plugins, init makes only the vault.`,
+		Example: "  imback init\n  imback init --dry-run\n  imback init --global\n  imback init --vault ~/Obsidian/shop",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			opts := a.installOptions()
@@ -30,6 +33,10 @@ Existing files keep their content. A second run changes nothing.`,
 			if opts.BinDir, err = binDir(); err != nil {
 				return err
 			}
+			if global {
+				return a.initGlobal(opts, dryRun)
+			}
+			opts.Standalone = standalone
 			plan, err := install.Init(opts)
 			if err != nil {
 				return err
@@ -44,7 +51,19 @@ Existing files keep their content. A second run changes nothing.`,
 	}
 	cmd.Flags().StringVar(&vaultDir, "vault", "", "keep the vault in `DIR` rather than in .imback")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the change and make none")
+	cmd.Flags().BoolVar(&global, "global", false, "set both clients up for all your projects")
+	cmd.Flags().BoolVar(&standalone, "standalone", false, "also write what --global or a plugin supplies, as for teammates")
+	cmd.MarkFlagsMutuallyExclusive("global", "vault")
+	cmd.MarkFlagsMutuallyExclusive("global", "standalone")
 	return cmd
+}
+
+func (a *app) initGlobal(opts install.Options, dryRun bool) error {
+	plan, err := install.InitGlobal(opts)
+	if err != nil {
+		return err
+	}
+	return a.carryOut(plan, dryRun, "imback is set up user-wide for "+plan.Root+".")
 }
 
 // carryOut applies or shows a plan. A file that it had to leave alone fails

@@ -7,21 +7,26 @@ import (
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
-	var dryRun bool
+	var dryRun, global bool
 	cmd := &cobra.Command{
 		Use:     "uninstall",
 		Short:   "Take out what init added, and keep the vault",
 		Long:    "Remove imback's rule text, hooks and skills. Edits made since init, and the vault, are kept.",
-		Example: "  imback uninstall --dry-run",
+		Example: "  imback uninstall --dry-run\n  imback uninstall --global",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			plan, err := install.Uninstall(a.installOptions())
+			uninstall, from := install.Uninstall, ""
+			if global {
+				uninstall, from = install.UninstallGlobal, "the user-wide settings of "
+			}
+			plan, err := uninstall(a.installOptions())
 			if err != nil {
 				return err
 			}
-			return a.carryOut(plan, dryRun, "imback is removed from "+plan.Root+".")
+			return a.carryOut(plan, dryRun, "imback is removed from "+from+plan.Root+".")
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the change and make none")
+	cmd.Flags().BoolVar(&global, "global", false, "take out what init --global added")
 	return cmd
 }

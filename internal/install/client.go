@@ -12,9 +12,17 @@ import (
 type client struct {
 	// name is the hook program's argument; title is for people.
 	name, title string
-	// hookFile and skillsDir are relative to the main checkout.
+	// hookFile and skillsDir are relative to the main checkout or, in a scope
+	// outside the project, absolute.
 	hookFile, skillsDir string
-	events              []hookfile.Event
+	scope               Scope
+	// userHookFile and userRules are in the client's own folder. A later rule
+	// file, unless it is blank, overrides the first.
+	userHookFile string
+	userRules    []string
+	// marketplaceFile is where the client looks for a list of plugins.
+	marketplaceFile string
+	events          []hookfile.Event
 	// objection says why the client would run no hook from a file that parses.
 	objection func(*file, hookfile.File) (cause, remedy string)
 }
@@ -40,17 +48,23 @@ var (
 	claude = client{
 		name: "claude", title: "Claude Code",
 		// Unlike settings.json, this loads in a subfolder and in a linked worktree.
-		hookFile:  ".claude/settings.local.json",
-		skillsDir: ".claude/skills",
-		events:    append(slices.Clip(sharedEvents), stopFailure),
-		objection: claudeObjection,
+		hookFile:        ".claude/settings.local.json",
+		skillsDir:       ".claude/skills",
+		userHookFile:    "settings.json",
+		userRules:       []string{claudeFile},
+		marketplaceFile: ".claude-plugin/marketplace.json",
+		events:          append(slices.Clip(sharedEvents), stopFailure),
+		objection:       claudeObjection,
 	}
 	codex = client{
 		name: "codex", title: "Codex",
-		hookFile:  ".codex/hooks.json",
-		skillsDir: ".agents/skills",
-		events:    append(slices.Clip(sharedEvents), interrupt),
-		objection: codexObjection,
+		hookFile:        ".codex/hooks.json",
+		skillsDir:       ".agents/skills",
+		userHookFile:    "hooks.json",
+		userRules:       []string{agentsFile, overrideFile},
+		marketplaceFile: ".agents/plugins/marketplace.json",
+		events:          append(slices.Clip(sharedEvents), interrupt),
+		objection:       codexObjection,
 	}
 	clients = []client{claude, codex}
 )
@@ -59,6 +73,10 @@ var (
 // are recognised, and Codex stops running a hook whose command was edited.
 func (c client) command() string {
 	return `h="$HOME/` + userdir.Relative + `/bin/imback-hook"; [ ! -x "$h" ] || exec "$h" ` + c.name
+}
+
+func (c client) check(part Part, path string) Check {
+	return Check{Part: part, Client: c.name, Scope: c.scope, Path: path}
 }
 
 const (

@@ -27,6 +27,7 @@ type codexConfig struct {
 	Projects map[string]struct {
 		TrustLevel string `toml:"trust_level"`
 	}
+	Plugins  map[string]struct{ Enabled *bool }
 	Features struct{ Hooks *bool }
 	Hooks    struct {
 		State map[string]struct {
@@ -36,21 +37,30 @@ type codexConfig struct {
 	}
 }
 
-// checkCodexTrust reports on the project's trust, and then on that of its hooks.
-func (d *draft) checkCodexTrust() []Check {
-	path := filepath.Join(cmp.Or(d.getenv("CODEX_HOME"), filepath.Join(d.home, ".codex")), "config.toml")
-	project := Check{Part: ProjectTrust, Client: codex.name, Path: path}
-	hooks := Check{Part: HookTrust, Client: codex.name, Path: path}
-	var config codexConfig
-	f, err := readFile(path)
+func (d *draft) codexConfigFile() string { return filepath.Join(d.settingsDir(codex), "config.toml") }
+
+func (d *draft) readCodexConfig() (config codexConfig, err error) {
+	f, err := readFile(d.codexConfigFile())
 	if err == nil {
 		_, err = toml.Decode(f.text, &config)
 	}
+	return config, err
+}
+
+// checkCodexTrust reports on the project's trust, and then on that of the hooks
+// of c. Those from outside the project run whether or not it is trusted.
+func (d *draft) checkCodexTrust(c client) []Check {
+	path := d.codexConfigFile()
+	project, hooks := c.check(ProjectTrust, path), c.check(HookTrust, path)
+	config, err := d.readCodexConfig()
 	if err != nil {
 		const remedy = "correct it, as Codex cannot read it either"
 		return []Check{project.failed(Broken, remedy, "%s: %v", path, err), hooks.failed(Broken, remedy, "%s: %v", path, err)}
 	}
-	return []Check{d.checkProjectTrust(project, config), d.checkHookTrust(hooks, config)}
+	if c.scope != InProject {
+		return []Check{d.checkHookTrust(hooks, c, config)}
+	}
+	return []Check{d.checkProjectTrust(project, config), d.checkHookTrust(hooks, c, config)}
 }
 
 func (d *draft) checkProjectTrust(check Check, config codexConfig) Check {
@@ -68,13 +78,13 @@ func (d *draft) checkProjectTrust(check Check, config codexConfig) Check {
 		"Codex loads neither hooks nor rules here, because the project is marked %s", level)
 }
 
-func (d *draft) checkHookTrust(check Check, config codexConfig) Check {
-	_, hooks, _ := d.readHooks(codex) // checkHooks names the fault
+func (d *draft) checkHookTrust(check Check, c client, config codexConfig) Check {
+	_, hooks, _ := d.readHooks(c) // checkHooks names the fault
 	events := map[State][]string{}
 	for _, event := range codex.events {
 		var states []State
 		for _, entry := range hooks.Find(event.Name, codex.command()) {
-			states = append(states, config.trust(d.path(codex.hookFile), entry))
+			states = append(states, config.trust(d.trustSource(c), entry))
 		}
 		if slices.Contains(states, OK) {
 			events[OK] = append(events[OK], event.Name)
@@ -90,7 +100,7 @@ func (d *draft) checkHookTrust(check Check, config codexConfig) Check {
 	}
 	switch {
 	case len(events) == 0:
-		return check.failed(Missing, runInit, "Codex has no imback hooks to trust")
+		return check.failed(Missing, c.scope.refresh(), "Codex has no imback hooks to trust")
 	case isOff(config.Features.Hooks):
 		return check.failed(Ignored, "remove `hooks = false` from [features] in "+check.Path, "Codex has all hooks turned off")
 	case len(events[Modified]) > 0:
@@ -116,6 +126,20 @@ func (c codexConfig) trust(hookFile string, entry hookfile.Entry) State {
 }
 
 func isOff(setting *bool) bool { return setting != nil && !*setting }
+
+// trustSource returns what Codex calls the file that holds the hooks of c.
+func (d *draft) trustSource(c client) string {
+	if c.scope == InPlugin {
+		return pluginID + ":" + pluginHookFile
+	}
+	// Codex resolves the links in CODEX_HOME, but not those in its default.
+	if c.scope == UserWide && d.getenv("CODEX_HOME") != "" {
+		if dir, err := filepath.EvalSymlinks(d.settingsDir(c)); err == nil {
+			return filepath.Join(dir, c.userHookFile)
+		}
+	}
+	return d.path(c.hookFile)
+}
 
 // trustKey returns the name under which Codex files its trust in a hook.
 func trustKey(hookFile string, entry hookfile.Entry) string {
@@ -178,10 +202,10 @@ func snakeCase(name string) string {
 
 // removeCodexHooks also warns of other hooks that will move up a place, since
 // Codex files its trust by position.
-func (d *draft) removeCodexHooks() {
-	_, before, _ := d.readHooks(codex)
-	d.removeHooks(codex)
-	_, after, _ := d.readHooks(codex)
+func (d *draft) removeCodexHooks(c client) {
+	_, before, _ := d.readHooks(c)
+	d.removeHooks(c)
+	_, after, _ := d.readHooks(c)
 	others := slices.DeleteFunc(before.Entries, func(e hookfile.Entry) bool { return e.Command == codex.command() })
 	var moved []string
 	for i, was := range others {
@@ -191,6 +215,6 @@ func (d *draft) removeCodexHooks() {
 	}
 	if len(moved) > 0 {
 		d.notify(trustHooks, "your own hooks for %s move up a place in %s, and Codex will skip them until you trust them again",
-			strings.Join(slices.Compact(moved), ", "), codex.hookFile)
+			strings.Join(slices.Compact(moved), ", "), c.hookFile)
 	}
 }

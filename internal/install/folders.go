@@ -9,10 +9,13 @@ import (
 )
 
 // foldersOf returns the real folders on the way to a file, from the project's
-// root or from git's own folder. A symbolic link and its target are the user's.
+// root, from git's own folder or, outside both, from the top. A symbolic link and
+// its target are the user's.
 func (d *draft) foldersOf(path string) []string {
 	var folders []string
-	isTop := func(dir string) bool { return dir == d.root || d.checkout != nil && dir == d.checkout.CommonDir }
+	isTop := func(dir string) bool {
+		return dir == d.root || dir == filepath.Dir(dir) || d.checkout != nil && dir == d.checkout.CommonDir
+	}
 	for dir := filepath.Dir(path); !isTop(dir); dir = filepath.Dir(dir) {
 		if _, isLink := readLink(dir); !isLink {
 			if resolved, err := d.resolve(dir); err == nil {

@@ -36,7 +36,7 @@ func (d *draft) readHooks(c client) (*file, hookfile.File, error) {
 }
 
 func (d *draft) checkHooks(c client) Check {
-	check := Check{Part: Hooks, Client: c.name, Path: c.hookFile}
+	check := c.check(Hooks, c.hookFile)
 	f, hooks, err := d.readHooks(c)
 	if err != nil {
 		return check.broken(d.problem(d.path(c.hookFile), err))
@@ -52,9 +52,9 @@ func (d *draft) checkHooks(c client) Check {
 	}
 	switch cause, remedy := c.objection(f, hooks); {
 	case len(missing) == len(c.events):
-		return check.failed(Missing, runInit, "%s has no imback hooks", c.hookFile)
+		return check.failed(Missing, c.scope.refresh(), "%s has no imback hooks", c.hookFile)
 	case len(missing) > 0:
-		return check.failed(Missing, runInit, "%s has no imback hook for %s", c.hookFile, strings.Join(missing, ", "))
+		return check.failed(Missing, c.scope.refresh(), "%s has no imback hook for %s", c.hookFile, strings.Join(missing, ", "))
 	case cause != "":
 		return check.failed(Ignored, remedy, "%s runs no hook from %s, because it %s", c.title, c.hookFile, cause)
 	case len(narrowed) > 0:

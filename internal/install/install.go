@@ -1,8 +1,9 @@
-// Package install sets a project up for both clients, and takes that back.
+// Package install sets both clients up, for a project or for all of a user's,
+// and takes that back. It also writes the same set-up as plugins.
 // Other programs' files keep every byte that is not ours, a second Init changes
 // nothing, and a run that is killed at any point can simply be run again.
 //
-// Init and Uninstall only read. Nothing is written until Plan.Apply.
+// Its functions only read. Nothing is written until Plan.Apply.
 package install
 
 import (
@@ -22,19 +23,23 @@ type Options struct {
 	VaultDir string
 	// BinDir holds the imback and imback-hook programs. Only Init needs it.
 	BinDir string
+	// Standalone has Init write every part into the project, even those that
+	// the user-wide set-up or a plugin supplies.
+	Standalone bool
 	// Getenv reads the user's environment. Nil means an empty one.
 	Getenv func(string) string
 }
 
-// Init plans the set-up of the project. It fails only if there can be no vault;
-// any other file that cannot be changed is one of the plan's Problems.
+// Init plans the project's vault, and the parts that the clients do not get from
+// outside it. It fails only if there can be no vault; any other file that cannot
+// be changed is one of the plan's Problems.
 func Init(opts Options) (Plan, error) {
 	p, err := locate(opts)
 	if err != nil {
 		return Plan{}, err
 	}
-	if sameFile(p.root, p.home) {
-		return Plan{}, fmt.Errorf("%s is your home folder, where the clients keep their settings for every project; run `imback init` in a project's own repository", p.root)
+	if p.isHome() {
+		return Plan{}, fmt.Errorf("%s is your home folder, where the clients keep their settings for every project; run `imback init` in a project's own repository, or `imback init --global`", p.root)
 	}
 	vaultDir := opts.VaultDir
 	if vaultDir != "" && !filepath.IsAbs(vaultDir) {
@@ -50,23 +55,38 @@ func Init(opts Options) (Plan, error) {
 		return Plan{}, err
 	}
 	d.loadRecord()
-	d.addRules()
-	d.addExclusion()
-	for _, c := range clients {
-		d.addHooks(c)
-		d.addSkills(c)
-	}
-	d.addCodexFolders()
+	d.addOwnParts()
 	d.record.store()
 	d.planFiles()
-	d.notifyOfChecks()
+	d.notifyOfSources("to write them here too, as for teammates, run `imback init --standalone`")
+	d.notifyOf(d.checks())
 	return d.plan, nil
 }
 
-// notifyOfChecks tells the user what will still be amiss after the plan, apart
+func (d *draft) addOwnParts() {
+	if d.ownsRules() {
+		d.addRules()
+	}
+	if d.ownsHooks(claude) {
+		d.addExclusion()
+	}
+	for _, c := range clients {
+		if d.ownsHooks(c) {
+			d.addHooks(c)
+		}
+		if d.skillSource(c).scope == InProject {
+			d.addSkills(c)
+		}
+	}
+	if d.ownsHooks(codex) {
+		d.addCodexFolders()
+	}
+}
+
+// notifyOf tells the user what will still be amiss after the plan, apart
 // from what a Problem already explains.
-func (d *draft) notifyOfChecks() {
-	for _, check := range d.checks() {
+func (d *draft) notifyOf(checks []Check) {
+	for _, check := range checks {
 		explained := check.State == Missing && len(d.plan.Problems) > 0 ||
 			check.State == Broken && check.Part != ProjectTrust
 		if check.State != OK && !explained {
@@ -82,13 +102,16 @@ func Uninstall(opts Options) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
+	if p.isHome() {
+		return Plan{}, fmt.Errorf("%s is your home folder; run `imback uninstall` in a project, or `imback uninstall --global`", p.root)
+	}
 	d := newDraft(p)
 	if v, err := vault.Open(p.root, p.home); err == nil && v.Root == p.root {
 		d.plan.Vault = v.Dir
 	}
 	d.loadRecord()
 	d.removeHooks(claude)
-	d.removeCodexHooks()
+	d.removeCodexHooks(codex)
 	d.removeExclusion()
 	d.removeRules()
 	for _, c := range clients {
@@ -97,6 +120,9 @@ func Uninstall(opts Options) (Plan, error) {
 	d.planFiles()
 	d.pruneFolders(append(d.folders, d.codexFolders()...))
 	d.discardRecord()
+	if d.plan.Vault != "" {
+		d.notifyOfSources("run `imback pause` to silence them here")
+	}
 	return d.plan, nil
 }
 
@@ -108,17 +134,24 @@ func Inspect(opts Options) Report {
 	}
 	d := newDraft(p)
 	checks := append([]Check{d.checkLauncher()}, d.checks()...)
-	if len(d.worktrees()) > 0 {
+	if len(d.worktrees()) > 0 && d.ownsHooks(codex) {
 		checks = append(checks, d.checkWorktrees())
 	}
 	return Report{Root: p.root, Checks: checks}
 }
 
-// checks reports on the project's files as the draft has them.
-func (d *draft) checks() []Check {
-	checks := append(d.checkRules(), d.checkImport())
-	for _, c := range clients {
-		checks = append(checks, d.checkHooks(c), d.checkSkills(c))
+// checks reports on the files that serve the project, as the draft has them.
+func (d *draft) checks() (checks []Check) {
+	ownsRules := d.ownsRules()
+	if ownsRules {
+		checks = append(d.checkRules(), d.checkImport())
 	}
-	return append(checks, d.checkCodexTrust()...)
+	for _, c := range clients {
+		hooks := d.hookSource(c)
+		if !ownsRules && hooks.scope == UserWide {
+			checks = append(checks, d.checkUserRules(hooks)...)
+		}
+		checks = append(checks, d.checkHooks(hooks), d.checkSkills(d.skillSource(c)))
+	}
+	return append(checks, d.checkCodexTrust(d.hookSource(codex))...)
 }

@@ -27,10 +27,23 @@ type project struct {
 	checkout *gitrepo.Checkout
 	home     string
 	getenv   func(string) string
+	// standalone is a project that is to rely on nothing user-wide.
+	standalone bool
 }
 
 // locate finds the repository's main checkout or, outside git, takes the folder.
 func locate(opts Options) (project, error) {
+	p, err := locateFolder(opts)
+	if err != nil {
+		return project{}, err
+	}
+	if checkout, ok := gitrepo.Find(p.root); ok {
+		p.root, p.checkout = checkout.Main, &checkout
+	}
+	return p, nil
+}
+
+func locateFolder(opts Options) (project, error) {
 	if !filepath.IsAbs(opts.Home) {
 		return project{}, errors.New("the home folder is unknown; set HOME to an absolute path")
 	}
@@ -44,12 +57,9 @@ func locate(opts Options) (project, error) {
 	if !isDir(dir) {
 		return project{}, fmt.Errorf("%s is not a folder", dir)
 	}
-	p := project{root: dir, home: opts.Home, getenv: opts.Getenv}
+	p := project{root: dir, home: opts.Home, getenv: opts.Getenv, standalone: opts.Standalone}
 	if p.getenv == nil {
 		p.getenv = func(string) string { return "" }
-	}
-	if checkout, ok := gitrepo.Find(dir); ok {
-		p.root, p.checkout = checkout.Main, &checkout
 	}
 	return p, nil
 }
@@ -70,9 +80,15 @@ func locateExisting(opts Options) (project, error) {
 	return p, nil
 }
 
+// path returns the place of a name in the project. An absolute one stays as it is.
 func (p project) path(elem ...string) string {
+	if path := filepath.Join(elem...); filepath.IsAbs(path) {
+		return path
+	}
 	return filepath.Join(append([]string{p.root}, elem...)...)
 }
+
+func (p project) isHome() bool { return sameFile(p.root, p.home) }
 
 func (p project) userDir() userdir.Dir { return userdir.Of(p.home) }
 

@@ -13,7 +13,8 @@ import (
 )
 
 // RecordName is Init's record, in the State area of the project's own
-// layout.Folder. Whatever prunes that area must spare it.
+// layout.Folder. Whatever prunes that area must spare it. InitGlobal keeps one
+// in imback's folder under the home.
 const RecordName = "install.json"
 
 // record holds the little that Uninstall cannot tell from the files: which
@@ -33,9 +34,10 @@ type record struct {
 	file *file
 }
 
-// loadRecord treats a record that does not parse as a lost one.
-func (d *draft) loadRecord() {
-	path := layout.State.In(d.path(layout.Folder), RecordName)
+func (d *draft) loadRecord() { d.loadRecordAt(layout.State.In(d.path(layout.Folder), RecordName)) }
+
+// loadRecordAt treats a record that does not parse as a lost one.
+func (d *draft) loadRecordAt(path string) {
 	if _, isLink := readLink(path); isLink {
 		d.skip(path, errors.New("is a symbolic link, which imback did not make; remove it"))
 		return

@@ -24,7 +24,9 @@ type Check struct {
 	Part Part `json:"part"`
 	// Client is "claude" or "codex", or empty for a part that serves both.
 	Client string `json:"client,omitempty"`
-	State  State  `json:"state"`
+	// Scope is empty for a part that is the project's own.
+	Scope Scope `json:"scope,omitempty"`
+	State State `json:"state"`
 	// Path is spelled as in a Plan.
 	Path string `json:"path,omitempty"`
 	// Detail and Remedy are set unless State is OK.
@@ -44,7 +46,7 @@ func (c Check) failed(state State, remedy, format string, args ...any) Check {
 
 // broken reports a Problem, whose cause already holds the way out.
 func (c Check) broken(problem Problem) Check {
-	return c.failed(Broken, "once that is put right, "+runInit, "%s", problem)
+	return c.failed(Broken, "once that is put right, "+c.Scope.refresh(), "%s", problem)
 }
 
 // Part names what a Check looked at.

@@ -34,9 +34,9 @@ func (d *draft) spelled(name string) string {
 
 // addRules puts the block in AGENTS.md, and has Claude Code import that file.
 func (d *draft) addRules() {
-	rules := d.add(d.spelled(agentsFile), withRules)
+	rules := d.add(d.spelled(agentsFile), InProject.withRules)
 	if d.isOverridden() {
-		d.add(d.path(overrideFile), withRules)
+		d.add(d.path(overrideFile), InProject.withRules)
 	}
 	if rules == nil {
 		return
@@ -48,16 +48,23 @@ func (d *draft) addRules() {
 }
 
 // withRules keeps the block within the part of the file that Codex reads.
-func withRules(f *file) (string, error) {
-	text, err := textblock.Markdown.Set(f.text, templates.Rules())
+func (s Scope) withRules(f *file) (string, error) {
+	rules := templates.Rules()
+	if s == UserWide {
+		rules = templates.UserWideRules()
+	}
+	text, err := textblock.Markdown.Set(f.text, rules)
 	if blocks, _ := textblock.Markdown.Find(text); err == nil && blocks[0].End > codexRuleCap {
-		return textblock.Markdown.SetFirst(f.text, templates.Rules())
+		return textblock.Markdown.SetFirst(f.text, rules)
 	}
 	return text, err
 }
 
-func (d *draft) isOverridden() bool {
-	f, err := d.open(d.path(overrideFile))
+func (d *draft) isOverridden() bool { return d.hasText(d.path(overrideFile)) }
+
+// hasText assumes it of a file that cannot be read.
+func (d *draft) hasText(path string) bool {
+	f, err := d.open(path)
 	return err != nil || !f.isBlank()
 }
 
@@ -86,15 +93,15 @@ func (d *draft) checkBlock(check Check, path, name string) Check {
 	var wanted string
 	f, err := d.open(path)
 	if err == nil {
-		wanted, err = withRules(f)
+		wanted, err = check.Scope.withRules(f)
 	}
 	switch {
 	case err != nil:
 		return check.broken(d.problem(path, err))
 	case !templates.HasRules(f.text):
-		return check.failed(Missing, runInit, "%s has no imback block", check.Path)
+		return check.failed(Missing, check.Scope.refresh(), "%s has no imback block", check.Path)
 	case wanted != f.text:
-		return check.failed(Outdated, runInit, "imback's block in %s is from another release, edited, doubled or past the 32 KiB that Codex reads", check.Path)
+		return check.failed(Outdated, check.Scope.refresh(), "imback's block in %s is from another release, edited, doubled or past the 32 KiB that Codex reads", check.Path)
 	}
 	return d.checkLegible(check, f, path, name)
 }

@@ -90,7 +90,7 @@ func TestUpgradeReplacesOlderTextInPlace(t *testing.T) {
 
 func TestSkillsFillTheirTemplate(t *testing.T) {
 	for _, s := range skills {
-		text, command := s.text(), strings.Replace(s.name, "-", " ", 1)
+		text, command := s.text(InProject), strings.Replace(s.name, "-", " ", 1)
 		if !strings.HasPrefix(text, "---\nname: "+s.name+"\n") || strings.Contains(text, "{{") || !strings.Contains(text, command) {
 			t.Errorf("%s:\n%s", s.name, text)
 		}

@@ -28,9 +28,15 @@ var skillFiles embed.FS
 // wrote it.
 const stampPrefix = "<!-- Written by `imback init`, which leaves it alone once edited. "
 
-func (s skill) text() string {
+// withoutVault ends a skill that the client also offers in projects that do not use imback.
+const withoutVault = "\nIf imback answers that there is no vault, this project does not use it: say so, and run `imback init` only if the user asks for it.\n"
+
+func (s skill) text(scope Scope) string {
 	template, _ := skillFiles.ReadFile("files/skill.md")
 	body, _ := skillFiles.ReadFile("files/skills/" + s.name + ".md")
+	if scope != InProject {
+		body = append(body, withoutVault...)
+	}
 	fill := strings.NewReplacer("{{name}}", s.name, "{{description}}", s.description, "{{body}}\n", string(body))
 	return stamped(fill.Replace(string(template)) + "\n")
 }
@@ -48,20 +54,20 @@ func isUntouched(skillText string) bool {
 }
 
 // upToDate returns the text that f should have: its own, if it is the user's.
-func (s skill) upToDate(f *file) string {
+func (s skill) upToDate(f *file, scope Scope) string {
 	if f.exists && !isUntouched(f.text) {
 		return f.text
 	}
-	return strings.ReplaceAll(s.text(), "\n", textfile.LineEnd(f.text))
+	return strings.ReplaceAll(s.text(scope), "\n", textfile.LineEnd(f.text))
 }
 
 func (d *draft) skillFile(c client, s skill) string { return d.path(c.skillsDir, s.name, "SKILL.md") }
 
 func (d *draft) addSkills(c client) {
 	for _, s := range skills {
-		f := d.add(d.skillFile(c, s), func(f *file) (string, error) { return s.upToDate(f), nil })
+		f := d.add(d.skillFile(c, s), func(f *file) (string, error) { return s.upToDate(f, c.scope), nil })
 		if f != nil && !isUntouched(f.text) {
-			d.notify("delete it and "+runInit+" to get imback's", "%s is your own or edited, and is kept", d.show(d.skillFile(c, s)))
+			d.notify("delete it and "+c.scope.refresh()+" to get imback's", "%s is your own or edited, and is kept", d.show(d.skillFile(c, s)))
 		}
 	}
 }
@@ -81,7 +87,7 @@ func (d *draft) removeSkills(c client) {
 }
 
 func (d *draft) checkSkills(c client) Check {
-	check := Check{Part: Skills, Client: c.name, Path: c.skillsDir}
+	check := c.check(Skills, c.skillsDir)
 	var missing, outdated []string
 	for _, s := range skills {
 		f, err := d.open(d.skillFile(c, s))
@@ -90,15 +96,15 @@ func (d *draft) checkSkills(c client) Check {
 		}
 		if !f.exists {
 			missing = append(missing, s.name)
-		} else if s.upToDate(f) != f.text {
+		} else if s.upToDate(f, c.scope) != f.text {
 			outdated = append(outdated, s.name)
 		}
 	}
 	switch {
 	case len(missing) > 0:
-		return check.failed(Missing, runInit, "%s lacks %s", c.skillsDir, strings.Join(missing, ", "))
+		return check.failed(Missing, c.scope.refresh(), "%s lacks %s", c.skillsDir, strings.Join(missing, ", "))
 	case len(outdated) > 0:
-		return check.failed(Outdated, runInit, "%s has %s from another release", c.skillsDir, strings.Join(outdated, ", "))
+		return check.failed(Outdated, c.scope.refresh(), "%s has %s from another release", c.skillsDir, strings.Join(outdated, ", "))
 	}
 	return check.passed()
 }

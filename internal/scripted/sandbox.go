@@ -29,7 +29,7 @@ func NewSandbox(bin, path string) (*Sandbox, error) {
 	}
 	s := &Sandbox{Root: root, Project: filepath.Join(root, "my project"), Home: filepath.Join(root, "my home"), Bin: bin}
 	s.Env = []string{
-		"HOME=" + s.Home, "PATH=" + path, "GIT_CONFIG_NOSYSTEM=1",
+		"HOME=" + s.Home, "USERPROFILE=" + s.Home, "PATH=" + path, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=imback", "GIT_AUTHOR_EMAIL=imback@example.com", "GIT_COMMITTER_NAME=imback", "GIT_COMMITTER_EMAIL=imback@example.com",
 	}
 	for _, dir := range []string{s.Project, s.Home} {

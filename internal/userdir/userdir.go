@@ -2,7 +2,11 @@
 // cannot have come with a clone, so trust is recorded here.
 package userdir
 
-import "path/filepath"
+import (
+	"cmp"
+	"path/filepath"
+	"runtime"
+)
 
 // Relative is the folder's place under the home. Hook commands spell it out,
 // and must be the same on every machine, so no variable moves it.
@@ -20,7 +24,24 @@ func (d Dir) Path(elem ...string) string {
 }
 
 // Launcher returns the link through which hooks and agents reach program.
-func (d Dir) Launcher(program string) string { return d.Path("bin", program) }
+func (d Dir) Launcher(program string) string { return d.Path("bin", Executable(program)) }
+
+// Executable returns the name of a program's file on this system.
+func Executable(program string) string {
+	if runtime.GOOS == "windows" {
+		return program + ".exe"
+	}
+	return program
+}
+
+// Settings returns the folder in which the user configures a client, "claude" or "codex".
+func Settings(client, home string, getenv func(string) string) string {
+	variable := "CLAUDE_CONFIG_DIR"
+	if client == "codex" {
+		variable = "CODEX_HOME"
+	}
+	return cmp.Or(getenv(variable), filepath.Join(home, "."+client))
+}
 
 // PersonalVault returns the vault that follows the user across projects.
 func (d Dir) PersonalVault() string { return d.Path("personal") }

@@ -3,6 +3,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/userdir"
 )
 
 const maxPayload = 64 << 20
@@ -134,6 +136,11 @@ func Encode(kind hooks.Kind, reply hooks.Reply) []byte {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(out) // strings always encode
 	return buf.Bytes()
+}
+
+// SettingsDir returns the folder that holds the user's own rules for a client.
+func SettingsDir(client string, getenv func(string) string) string {
+	return userdir.Settings(client, cmp.Or(getenv("HOME"), getenv("USERPROFILE")), getenv)
 }
 
 // RuleFile returns the text of an instruction file as a client reads it: as UTF-8.
