@@ -86,7 +86,10 @@ func isFence(line string) bool {
 }
 
 func isMachine(line string) bool {
-	return machineLine().MatchString(textfile.Head(line, 80)) || cue.LooksPasted(strings.TrimSpace(line))
+	// Every kind of machine line is indented or holds one of these, and most prose does neither.
+	head := textfile.Head(line, 80)
+	marked := strings.HasPrefix(head, "    ") || strings.ContainsAny(head, "\t[{}/$@+(\":：") || strings.Contains(head, "npm ") || strings.Contains(head, "--git")
+	return marked && machineLine().MatchString(head) || cue.LooksPasted(strings.TrimSpace(line))
 }
 
 // introduces reports whether a line announces someone else's text.
@@ -161,6 +164,9 @@ func (s *scanner) keep(start int, line string) {
 
 // quotations finds the quoted sentences in a text. A quoted name or command is not one.
 func quotations(text string) (found [][]int) {
+	if !strings.ContainsAny(text, "\"“「『‘«`") && strings.Count(text, "'") < 2 {
+		return nil
+	}
 	for _, at := range quotation().FindAllStringIndex(text, -1) {
 		n := cue.Normalise(text[at[0]:at[1]])
 		isCommand := text[at[0]] == '`'

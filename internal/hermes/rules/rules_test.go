@@ -169,7 +169,11 @@ func FuzzPropose(f *testing.F) {
 }
 
 func BenchmarkPropose(b *testing.B) {
-	for name, text := range map[string]string{"short": "No: in this repo use pnpm, never npm.", "1MB": longLog} {
+	for name, text := range map[string]string{
+		"task": "Add retries to the uploader, and see why the test for it fails on the second attempt",
+		"rule": "No: in this repo use pnpm, never npm.",
+		"1MB":  longLog,
+	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				rules.Propose(lesson.Utterance{Text: text})

@@ -101,8 +101,11 @@ var (
 
 // handsOver reports whether a sentence goes on, after a colon, in someone else's words.
 func handsOver(text string) bool {
+	if !strings.Contains(text, ": ") && !strings.Contains(text, "：") {
+		return false
+	}
 	at := colon().FindStringIndex(text)
-	if at == nil || !introduces(text[:at[1]]) {
+	if !introduces(text[:at[1]]) {
 		return false
 	}
 	// "Commit messages: keep them short" opens with a topic.
@@ -134,12 +137,15 @@ func splitAtPivot(message string, s cue.Sentence) []cue.Sentence {
 
 func signalsOf(text string, terms termSet) (signals signal) {
 	whole := normalise(text)
-	bare := normalise(text[leadLength(text):])
 	plain := whole.Without(maskCues())
 	clauses := plain.Clauses()
 	words := wordsOf(clauses)
-	opening := wordsOf(bare.Without(maskCues()).Clauses())
-	has := func(list func() cue.List) bool { return plain.Has(list()) || clauses.Has(list()) }
+	bare, opening := whole, words
+	if lead := leadLength(text); lead > 0 {
+		bare = normalise(text[lead:])
+		opening = wordsOf(bare.Without(maskCues()).Clauses())
+	}
+	has := func(list func() cue.List) bool { return plain.Has(list()) || clauses != plain && clauses.Has(list()) }
 	mark := func(signal signal, shown bool) {
 		if shown {
 			signals |= signal
@@ -150,8 +156,8 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	mark(scoped, has(scopeCues))
 	mark(absolute, has(absoluteCues) || saysAlwaysOrNever(words) || isAlwaysDone(opening))
 	mark(practice, tellsPractice(words) || has(practiceCues))
-	mark(obliges, has(modalCues) || has(bindingCues))
 	mark(binds, has(bindingCues))
+	mark(obliges, signals&binds != 0 || has(modalCues))
 	mark(general, opensWithClass(opening))
 	mark(forbids, has(forbidCues) || bansThing(opening))
 	mark(recurs, has(recurringCues))
@@ -173,7 +179,10 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	mark(manner, has(mannerCues))
 	mark(leansBack, bare.Has(backCues()))
 	mark(orders, has(requestCues) || opensWithOrder(opening) && !ordersHabit(opening))
-	mark(urges, holdsOrder(wordsOf(clauses.Without(lastingCues()))))
+	if signals&lasting != 0 {
+		words = wordsOf(clauses.Without(lastingCues()))
+	}
+	mark(urges, holdsOrder(words))
 	mark(oneOff, has(oneOffCues))
 	mark(asks, strings.ContainsAny(text, "?？") && questionMark().MatchString(text) || bare.Has(questionCues()))
 	mark(politely, signals&asks != 0 && has(requestCues))
@@ -186,12 +195,16 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	return signals
 }
 
-var consequence = pattern(` (so|because|otherwise|if|since|or else) |所以|否则|不然|因为`)
-
 // withoutConsequence cuts "…, so it can't be removed", which reports no fault.
 func withoutConsequence(n cue.Normal) cue.Normal {
-	if at := consequence().FindStringIndex(string(n)); at != nil && n[:at[0]].Words() >= 4 {
-		return n[:at[0]] + " | $ "
+	cause := n
+	for _, word := range []string{" so ", " because ", " otherwise ", " if ", " since ", " or else ", "所以", "否则", "不然", "因为"} {
+		if at := strings.Index(string(n), word); at >= 0 && at < len(cause) {
+			cause = n[:at]
+		}
+	}
+	if cause != n && cause.Words() >= 4 {
+		return cause + " | $ "
 	}
 	return n
 }
@@ -206,12 +219,24 @@ func leadLength(text string) (length int) {
 	for {
 		rest := text[length:]
 		first, _, spaced := strings.Cut(rest, " ")
-		if at := leadEnd().FindStringIndex(rest); at != nil && leads()[strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(rest[:at[0]]))] {
-			length += at[1]
+		if size := punctuatedLead(rest); size > 0 {
+			length += size
 		} else if spaced && glueLeads()[strings.ToLower(first)] {
 			length += len(rest) - len(strings.TrimLeft(rest[len(first):], " "))
 		} else {
 			return length
 		}
 	}
+}
+
+// punctuatedLead measures a listed opening with the punctuation that ends it.
+func punctuatedLead(text string) int {
+	end := strings.IndexAny(text, ",.:;!，。：；！…-–—")
+	if end < 0 || !leads()[strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(strings.TrimSpace(text[:end])), "'", ""), "’", "")] {
+		return 0
+	}
+	if at := leadEnd().FindStringIndex(text); at != nil && at[0] <= end {
+		return at[1]
+	}
+	return 0
 }

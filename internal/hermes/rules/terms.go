@@ -25,7 +25,8 @@ var tradeWords = words("trade")
 
 // wordsOf lists the words and clause edges of a text. Chinese is cut into the
 // longest listed words, and single characters elsewhere.
-func wordsOf(n cue.Normal) (all []string) {
+func wordsOf(n cue.Normal) []string {
+	all := make([]string, 0, strings.Count(string(n), " "))
 	for word := range strings.FieldsSeq(string(n)) {
 		switch {
 		case word == "^" || word == "$":
@@ -81,13 +82,14 @@ func verbatim(word string) term { return term(word) }
 
 // normalise also mends the common slips.
 func normalise(text string) cue.Normal {
-	words := strings.Split(string(cue.Normalise(text)), " ")
-	for i, word := range words {
-		if meant, ok := spellings()[term(word)]; ok {
-			words[i] = string(meant)
+	n := string(cue.Normalise(text))
+	mended := n
+	for word := range strings.SplitSeq(n, " ") {
+		if meant, ok := spellings()[term(word)]; ok && string(meant) != word {
+			mended = strings.Replace(mended, " "+word+" ", " "+string(meant)+" ", 1)
 		}
 	}
-	return cue.Normal(strings.Join(words, " "))
+	return cue.Normal(mended)
 }
 
 func termOf(word string) term {
