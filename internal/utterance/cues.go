@@ -18,6 +18,7 @@ var (
 	likelyCues    = load("likely")
 	reportCues    = load("report")
 	actionWords   = load("action")
+	limitVerbs    = load("limitverb")
 	fillerWords   = load("filler")
 	questionCues  = load("question")
 	politeCues    = load("polite")

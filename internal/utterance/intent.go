@@ -1,7 +1,6 @@
 package utterance
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -89,26 +88,17 @@ func isQuestion(text string, n cue.Normal) bool {
 
 // asksForWork looks for a clause that opens with a verb of action.
 func asksForWork(n cue.Normal) bool {
-	clauses := string(n.Clauses())
-	return n.Has(politeCues()) || opensWithOrder(clauses) || slices.ContainsFunc(actionWords(), func(verb []string) bool {
-		opening := "| " + strings.TrimPrefix(verb[0], " ")
-		return strings.Count(clauses, opening) > countAll(clauses, opening, "sure ", "with me ", "me first ", "me before ", "不", "勿", "别")
-	})
+	clauses := n.Clauses()
+	// Blanking leaves a "~", so only the verbs' must be left to find.
+	rest := cue.Normal(strings.ReplaceAll(string(clauses.Without(limitVerbs())), "~", "x"))
+	opensWithVerb := strings.Contains(textfile.OneLine(string(rest.Without(actionWords()))), "| ~")
+	return opensWithVerb || n.Has(politeCues()) || opensWithOrder(string(clauses))
 }
 
 // opensWithOrder knows a verb that is in no list by the article after it.
 func opensWithOrder(clauses string) bool {
 	words := strings.SplitN(clauses, " ", 6) // "", "^", "|", and the first two
 	return len(words) == 6 && cue.Normal(" "+words[4]+" ").Has(articles()) && !cue.Normal(" "+words[3]+" ").Has(nonVerbs())
-}
-
-// countAll counts the places where one of the endings makes a verb a limit:
-// "make sure", "check with me", "请勿".
-func countAll(text, opening string, endings ...string) (count int) {
-	for _, ending := range endings {
-		count += strings.Count(text, opening+ending)
-	}
-	return count
 }
 
 // Rejects reports whether a message turns down what the agent did or proposed.

@@ -75,6 +75,9 @@ func Limits(message string) (limits []Limit) {
 	return limits
 }
 
+// StatesRule reports whether one sentence plainly forbids or requires something.
+func StatesRule(sentence string) bool { return weigh(sentence) == Firm }
+
 func demote(weight Weight) Weight {
 	if weight.Certain() {
 		return Likely
