@@ -10,6 +10,7 @@ import (
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/detach"
 	"github.com/imback/imback/internal/faults"
+	"github.com/imback/imback/internal/hooklog"
 	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/internal/spool"
@@ -29,6 +30,7 @@ func Handle(ctx context.Context, home string, event Event) Reply {
 	if event.Kind == "" {
 		return Reply{}
 	}
+	began := time.Now()
 	h := handler{Event: event, ctx: ctx, log: faults.Log{Home: home, Dir: event.Dir}}
 	h.session = session.Session{Key: anchor.Key{Session: event.Session, Agent: event.Agent}, Client: event.Client, Transcript: event.Transcript}
 	var err error
@@ -49,7 +51,12 @@ func Handle(ctx context.Context, home string, event Event) Reply {
 	if spool.Ready(h.vault, event.Dir) {
 		h.fault(detach.Run(home, event.Dir, helpWait, "background", "--spool"))
 	}
-	return h.dispatch()
+	reply := h.dispatch()
+	hooklog.Append(h.vault.Dir, hooklog.Line{
+		Kind: hooklog.Hook, Time: began, Client: h.Client, Session: h.Session, Event: string(h.Kind),
+		Latency: time.Since(began), Added: len(reply.Context) + len(reply.Deny) + len(reply.SendBack),
+	})
+	return reply
 }
 
 // openVault stays with the session's project when the agent changes directory
@@ -91,14 +98,23 @@ func (h *handler) dispatch() Reply {
 	case SubagentStart:
 		return h.subagentStart()
 	case Stopped:
-		if !h.Nested {
-			h.fault(h.session.EndTurn(h.vault, h.Text))
-		}
-		h.startBackground()
+		return h.stop()
 	default:
 		h.fault(fmt.Errorf("unknown kind of event %q", h.Kind))
 	}
 	return Reply{}
+}
+
+func (h *handler) stop() Reply {
+	defer h.startBackground()
+	if !h.Nested {
+		h.fault(h.session.EndTurn(h.vault, h.Text))
+	}
+	reply := h.checkClaims()
+	if reply.SendBack != "" {
+		h.beginTurn() // no prompt will say that the work goes on
+	}
+	return reply
 }
 
 func (h *handler) fault(err error) { h.log.Add(h.Client+" "+string(h.Kind), err) }

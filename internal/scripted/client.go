@@ -28,7 +28,8 @@ type Client struct {
 	Deaf bool
 	Err  error
 
-	calls int
+	calls    int
+	sentBack bool
 }
 
 // Payload is a hook's input. Fire fills in what every event has.
@@ -41,6 +42,7 @@ type Payload struct {
 	Source     string    `json:"source,omitempty"`
 	Prompt     string    `json:"prompt,omitempty"`
 	Said       string    `json:"last_assistant_message,omitempty"`
+	SentBack   bool      `json:"stop_hook_active,omitempty"`
 	Tool       string    `json:"tool_name,omitempty"`
 	Input      ToolInput `json:"tool_input,omitzero"`
 }
@@ -54,6 +56,8 @@ type ToolInput struct {
 // Reply is a hook's output.
 type Reply struct {
 	Context, Deny, Notice string
+	// SendBack is why the agent must go on at the end of a turn.
+	SendBack string
 	// Size is its length as written.
 	Size int
 }
@@ -96,6 +100,8 @@ func decodeReply(event string, out []byte) (Reply, error) {
 	}
 	var wire struct {
 		Notice   string `json:"systemMessage"`
+		Decision string `json:"decision"`
+		Reason   string `json:"reason"`
 		Specific *struct {
 			Event    string `json:"hookEventName"`
 			Context  string `json:"additionalContext"`
@@ -108,8 +114,10 @@ func decodeReply(event string, out []byte) (Reply, error) {
 	if err := decoder.Decode(&wire); err != nil {
 		return Reply{}, err
 	}
-	reply := Reply{Notice: wire.Notice, Size: len(out)}
+	reply := Reply{Notice: wire.Notice, SendBack: wire.Reason, Size: len(out)}
 	switch s := wire.Specific; {
+	case (wire.Decision == "block") != (wire.Reason != ""), wire.Decision != "" && event != "Stop", s != nil && event == "Stop":
+		return reply, errors.New("a client would misread this reply: " + string(out))
 	case s == nil:
 	case s.Event != event || (s.Decision == "deny") != (s.Reason != "") || s.Decision != "" && s.Decision != "deny":
 		return reply, errors.New("a client would misread this reply: " + string(out))
@@ -132,9 +140,11 @@ func (c *Client) Prompt(text string) Reply {
 }
 
 // Stop ends the turn with the assistant's words.
-func (c *Client) Stop(said string) {
-	c.write(c.format().assistant(said))
-	c.Fire(Payload{Event: "Stop", Said: said})
+func (c *Client) Stop(said string) Reply {
+	c.Said(said)
+	reply := c.Fire(Payload{Event: "Stop", Said: said, SentBack: c.sentBack})
+	c.sentBack = reply.SendBack != ""
+	return reply
 }
 
 // Compact compacts the context with the events in the client's own order, and

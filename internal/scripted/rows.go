@@ -14,6 +14,9 @@ import (
 // Typed records a prompt without running the hook.
 func (c *Client) Typed(text string) { c.write(c.format().user(text, c.Agent != "")) }
 
+// Said records the assistant's words without running the hook.
+func (c *Client) Said(text string) { c.write(c.format().assistant(text)) }
+
 // Ran records a shell line and how it ended.
 func (c *Client) Ran(line string, exitCode int, output string) {
 	c.write(c.format().command(c.nextCall(), line, exitCode, output)...)

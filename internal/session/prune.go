@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/imback/imback/internal/canary"
+	"github.com/imback/imback/internal/gate/claims"
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/safefile"
@@ -49,7 +50,7 @@ func newestFirst(a, b stateFile) int { return b.modified.Compare(a.modified) }
 
 func sessionFiles(v *vault.Vault) []stateFile {
 	files := slices.Concat(
-		stateFiles(layout.State.In(v.Dir), turnSuffix, seenSuffix, canary.Suffix),
+		stateFiles(layout.State.In(v.Dir), turnSuffix, seenSuffix, canary.Suffix, claims.Suffix),
 		stateFiles(layout.Anchors.In(v.Dir), ".json"),
 	)
 	slices.SortStableFunc(files, newestFirst)

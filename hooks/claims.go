@@ -1,0 +1,135 @@
+package hooks
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/gate"
+	"github.com/imback/imback/internal/gate/claims"
+	"github.com/imback/imback/internal/gate/policy"
+	"github.com/imback/imback/snapshot"
+)
+
+// maxObjections is how many objections one reply spells out.
+const maxObjections = 6
+
+// response is what is done about objections.
+type response string
+
+const (
+	warnUser response = "warn"
+	sendBack response = "send back"
+	// giveUp lets a turn end that has been sent back once.
+	giveUp    response = "give up"
+	warnWrite response = "warn of write"
+	denyWrite response = "deny write"
+)
+
+func (h *handler) claimsWatch() claims.Watch {
+	return claims.Watch{VaultDir: h.vault.Dir, Worktree: h.vault.Worktree, Session: h.session.Key.String(), Transcript: h.Transcript}
+}
+
+// claimsSettings leaves it to the tool hook to report a policy that does not parse.
+func (h *handler) claimsSettings() policy.Claims {
+	p, _ := policy.Load(h.vault)
+	return p.Claims
+}
+
+// noteStale remembers the claims that a STALE relay hands to the session.
+func (h *handler) noteStale(relay *snapshot.Report) {
+	if relay == nil || relay.Status != snapshot.Stale || h.Session == "" {
+		return
+	}
+	var stale []claims.Relayed
+	for _, done := range relay.Done {
+		if done.State == snapshot.Unverified {
+			stale = append(stale, claims.Relayed{Text: done.Text, Check: done.Check})
+		}
+	}
+	if len(stale) > 0 {
+		h.fault(h.claimsWatch().Hand(stale))
+	}
+}
+
+// checkClaims holds the reply that ends a turn to what the transcript shows.
+func (h *handler) checkClaims() Reply {
+	if !h.TurnEnded || h.Transcript == "" || h.Session == "" {
+		return Reply{}
+	}
+	review, ok := h.claimsWatch().Read(claims.Stop{Reply: h.Text, SentBack: h.SentBack})
+	if !ok {
+		return Reply{}
+	}
+	mode := h.claimsSettings().Mode
+	if mode == policy.Off {
+		return Reply{}
+	}
+	verdict, err := review.Judge(h.ctx, mode == policy.Block)
+	switch h.fault(err); {
+	case len(verdict.Objections) == 0:
+		return Reply{}
+	case verdict.SendBack:
+		return h.object(sendBack, verdict.Objections)
+	case verdict.Again:
+		return h.object(giveUp, verdict.Objections)
+	}
+	return h.object(warnUser, verdict.Objections)
+}
+
+// outward holds the writes to outward-facing files to the facts file.
+func (h *handler) outward(writes []gate.Write) Reply {
+	if len(writes) == 0 {
+		return Reply{}
+	}
+	settings := h.claimsSettings()
+	if settings.Mode == policy.Off || len(settings.Outward) == 0 {
+		return Reply{}
+	}
+	objections, err := claims.Outward(settings, h.vault.Worktree, h.Dir, writes)
+	var reply Reply
+	switch {
+	case len(objections) > 0 && settings.Mode == policy.Block:
+		reply = h.object(denyWrite, objections)
+	case len(objections) == 0 && err == nil, !h.firstTime(fmt.Sprint(objections, err), twinWindow):
+		return Reply{}
+	case len(objections) > 0:
+		reply = h.object(warnWrite, objections)
+	}
+	if err != nil {
+		problem := "imback: " + block.Escape(err.Error())
+		reply.Notice = strings.TrimSpace(reply.Notice + "\n" + problem)
+		if reply.Deny != "" {
+			reply.Deny += "\n" + problem
+		} else {
+			reply.Context = strings.TrimSpace(reply.Context + "\n" + problem)
+		}
+	}
+	return reply
+}
+
+// object words a response. Every objection of the claims gate passes through here.
+func (h *handler) object(how response, objections []claims.Objection) Reply {
+	var list strings.Builder
+	for _, o := range objections[:min(len(objections), maxObjections)] {
+		list.WriteString("\n- " + block.Escape(o.String()))
+	}
+	if more := len(objections) - maxObjections; more > 0 {
+		fmt.Fprintf(&list, "\n- and %d more", more)
+	}
+	const mend = "\nLeave these out, or add a figure to the facts file with its real source."
+	switch items := list.String(); how {
+	case sendBack:
+		return Reply{SendBack: "imback found no evidence for this in your reply:" + items +
+			"\nGet the evidence, or say plainly what was not done. Do nothing that the user has not allowed. You are asked only once."}
+	case giveUp:
+		return Reply{Notice: "imback sent the agent back once, and there is still no evidence for this:" + items}
+	case warnWrite:
+		warning := "imback: this write to an outward-facing file is not backed by the facts:" + items
+		return Reply{Context: warning + mend, Notice: warning}
+	case denyWrite:
+		return Reply{Deny: "imback denied this write to an outward-facing file:" + items + mend}
+	default:
+		return Reply{Notice: "imback found no evidence for this in the agent's reply:" + items}
+	}
+}
