@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/imback/imback/internal/enforce"
 	"github.com/imback/imback/internal/faults"
 	"github.com/imback/imback/internal/gitrepo"
 	"github.com/imback/imback/internal/hermes"
@@ -50,6 +51,8 @@ func Run(ctx context.Context, v *vault.Vault) {
 	log.Add("snapshot", session.CatchUp(ctx, v, math.MaxInt))
 	Index(v)
 	log.Add("learning", learn(ctx, v))
+	_, err = enforce.Propose(ctx, v, os.Getenv)
+	log.Add("proposing checks", err)
 	log.Add("regressions", regress(ctx, v))
 	log.Add("pruning", session.Prune(v))
 	openWorktreesToCodex(v)

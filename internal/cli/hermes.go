@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/enforce"
 	"github.com/imback/imback/internal/hermes"
 	"github.com/imback/imback/internal/hermes/model"
 	"github.com/imback/imback/vault"
@@ -40,6 +41,9 @@ named, and that imback has not seen, is read from its start.`,
 			if err != nil {
 				return err
 			}
+			checks, err := enforce.Propose(ctx, v, a.getenv, opts.Transcripts...)
+			a.warn(err)
+			result.Proposed = append(result.Proposed, checks.Proposed...)
 			return a.reportLearning(result, "Nothing new was learned.")
 		}),
 	}
@@ -60,6 +64,9 @@ func (a *app) reportLearning(r hermes.Result, nothing string) error {
 			for _, id := range group.ids {
 				rows = append(rows, []string{group.verb, string(id)})
 			}
+		}
+		for _, check := range r.Checks {
+			rows = append(rows, []string{"applied", check})
 		}
 		if len(r.Proposed) > 0 {
 			rows = append(rows, []string{"proposed", fmt.Sprintf("%d; see `imback inbox`", len(r.Proposed))})

@@ -78,6 +78,13 @@ func (a *app) printProposals(proposals []hermes.Proposal, whole bool) {
 				a.say("    %s", effect.text)
 			}
 		}
+		if p.Check != nil && p.Check.Past != nil {
+			past := p.Check.Past
+			a.say("    would have stopped %d of %s in %s", past.Stopped, count(past.Calls, "call"), count(past.Sessions, "past session"))
+			for _, example := range past.Examples {
+				a.say("      %s", block.Escape(example))
+			}
+		}
 		for _, ev := range evidence {
 			a.say("    from %s", describeEvidence(ev, p.Text, whole))
 		}
@@ -113,7 +120,10 @@ func (a *app) chosen(v *vault.Vault, ids []string, all bool) ([]string, error) {
 	}
 	proposals, err := a.proposals(v, nil)
 	for _, p := range proposals {
-		ids = append(ids, p.ID)
+		// A change to the checks is taken or left only by its id.
+		if p.Check == nil {
+			ids = append(ids, p.ID)
+		}
 	}
 	return ids, err
 }
@@ -147,7 +157,7 @@ func (a *app) inboxAcceptCommand() *cobra.Command {
 			return a.reportLearning(result, "The inbox is empty.")
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "accept every proposal")
+	cmd.Flags().BoolVar(&all, "all", false, "accept every proposed note")
 	cmd.Flags().BoolVar(&replace, "replace", false, "also drop the note that it resembles")
 	return cmd
 }
@@ -173,6 +183,6 @@ func (a *app) inboxRejectCommand() *cobra.Command {
 			return report(a, rejectResult{append([]string{}, ids...)}, func() { a.say("Rejected %s.", count(len(ids), "proposal")) })
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "reject every proposal")
+	cmd.Flags().BoolVar(&all, "all", false, "reject every proposed note")
 	return cmd
 }

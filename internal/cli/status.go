@@ -32,9 +32,14 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 func (a *app) printStatus(r health.Report) {
-	a.say("Project  %s\nVault    %s", r.Root, cmp.Or(r.Vault, "does not open"))
+	absent := "does not open"
+	if r.NoVault {
+		absent = "none, so imback does nothing here"
+	}
+	a.say("Project  %s\nVault    %s", r.Root, cmp.Or(r.Vault, absent))
 	if r.Vault != "" {
 		a.say("Holds    %s, %d personal, %d pinned; %s", count(r.Notes, "note"), r.PersonalNotes, len(r.Pins), count(r.OpenTasks, "open task"))
+		a.say("Rules    %d enforced, %d only written, %d broken again", r.Rules.Enforced, len(r.Rules.OnlyWritten), len(r.Rules.BrokenAgain))
 	}
 	if r.Paused {
 		a.say("Paused   every hook is silent; run `imback pause --off`, or unset IMBACK")
@@ -43,6 +48,9 @@ func (a *app) printStatus(r health.Report) {
 	var remedies, unfit []string
 	for _, check := range r.Setup {
 		rows = append(rows, []string{strings.TrimSpace(check.Client + " " + string(check.Part)), string(check.State), check.Path})
+		if r.Vault == "" && check.Scope == install.InProject {
+			continue // the vault comes first, and Problems says how
+		}
 		if remedy := (install.Notice{Text: check.Detail, Remedy: check.Remedy}).String(); check.Detail != "" && !slices.Contains(remedies, remedy) {
 			remedies = append(remedies, remedy)
 		}
@@ -52,9 +60,7 @@ func (a *app) printStatus(r health.Report) {
 	for _, pin := range r.UnfitPins {
 		unfit = append(unfit, fmt.Sprintf("%s: %s", pin.ID, pin.Reason))
 	}
-	if r.Vault != "" {
-		a.list("To do", remedies)
-	}
+	a.list("To do", remedies)
 	a.list("Problems", r.Problems)
 	a.list("To review", reviewLines(r.Review))
 	a.list("Pins that do not fit", unfit)
@@ -80,6 +86,7 @@ func reviewLines(r health.Review) (lines []string) {
 	}
 	return slices.Concat(lines,
 		named("corrected again although a note says so; pin or reword", recurring),
+		named("rules broken again; see `imback inbox` for checks that would hold them", r.Rules.BrokenAgain),
 		named("their paths have changed since they were verified; check, then `imback verify ID`", r.Changed),
 		named("their paths could not be compared", r.Uncompared),
 		named("never used", r.NeverUsed),

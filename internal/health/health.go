@@ -4,6 +4,7 @@ package health
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,6 +30,8 @@ type Report struct {
 	Root string `json:"root"`
 	// Vault is empty if it does not open; Problems then says why.
 	Vault string `json:"vault"`
+	// NoVault is a folder that nobody set up, where every hook is silent.
+	NoVault bool `json:"no_vault,omitempty"`
 	// Paused is set by `imback pause`, or by IMBACK=off in this environment.
 	Paused        bool             `json:"paused"`
 	Setup         []install.Check  `json:"setup"`
@@ -46,25 +49,37 @@ type Report struct {
 // Check reports on the project around opts.Dir. It brings the indexes up to
 // date, and changes nothing else.
 func Check(ctx context.Context, opts install.Options) Report {
+	r, v := Look(opts)
+	if v != nil {
+		r.checkWaiting(v, opts.Dir)
+		r.checkNotes(v)
+		r.review(ctx, v, opts.Getenv)
+	}
+	return r
+}
+
+// Look is the part of Check that mends nothing and waits for no lock: the set-up,
+// whether the vault opens and can be written, and the faults. The vault is nil
+// if it does not open.
+func Look(opts install.Options) (Report, *vault.Vault) {
 	setup := install.Inspect(opts)
 	r := Report{
 		Root: setup.Root, Setup: setup.Checks, Paused: opts.Getenv("IMBACK") == "off",
 		Pins: []routecards.Pin{}, UnfitPins: []build.UnfitPin{}, Problems: []string{}, Faults: []faults.Fault{},
 	}
 	v, err := vault.Open(opts.Dir, opts.Home)
+	r.NoVault = errors.Is(err, vault.ErrNotFound)
 	worktree := r.Root
 	if r.add(err); err == nil {
 		r.Vault, worktree = v.Dir, v.Worktree
-		r.checkVault(v, opts.Dir)
-		r.checkNotes(v)
-		r.review(ctx, v)
+		r.checkVault(v)
 	}
 	r.Faults = append(r.Faults, faults.Log{VaultDir: r.Vault, Home: opts.Home}.Since(time.Now().Add(-faultAge), func(dir string) bool {
 		_, inRoot := layout.InWorktree(r.Root, filepath.Join(dir, "x"))
 		_, inWorktree := layout.InWorktree(worktree, filepath.Join(dir, "x"))
 		return inRoot || inWorktree
 	})...)
-	return r
+	return r, v
 }
 
 func (r *Report) add(err error) {
@@ -73,7 +88,7 @@ func (r *Report) add(err error) {
 	}
 }
 
-func (r *Report) checkVault(v *vault.Vault, dir string) {
+func (r *Report) checkVault(v *vault.Vault) {
 	r.Problems = append(r.Problems, v.Config.Warnings...)
 	// Only a real write shows a full disk.
 	probe := layout.State.In(v.Dir, "probe")
@@ -83,6 +98,9 @@ func (r *Report) checkVault(v *vault.Vault, dir string) {
 	_ = os.Remove(probe)
 
 	r.Paused = r.Paused || pause.Active(v.Dir)
+}
+
+func (r *Report) checkWaiting(v *vault.Vault, dir string) {
 	for _, file := range spool.Waiting(v, dir) {
 		r.Problems = append(r.Problems, file+": a request is waiting for the next hook")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/imback/imback/internal/enforce"
 	"github.com/imback/imback/internal/hermes"
 	"github.com/imback/imback/internal/recheck"
 	"github.com/imback/imback/internal/session"
@@ -22,17 +23,20 @@ type Review struct {
 	// Changed are the notes whose paths have changed since they were verified.
 	Changed    []vault.NoteID `json:"changed"`
 	Uncompared []vault.NoteID `json:"uncompared,omitempty"`
+	Rules      enforce.Count  `json:"rules"`
 	// Regressions is the outcome of the last unattended run.
 	Regressions recheck.Outcome `json:"regressions"`
 }
 
-func (r *Report) review(ctx context.Context, v *vault.Vault) {
+func (r *Report) review(ctx context.Context, v *vault.Vault, getenv func(string) string) {
 	r.Review = Review{NeverUsed: []vault.NoteID{}, Recurring: []hermes.Recurrence{}, Changed: []vault.NoteID{}}
 	proposals, err := hermes.Inbox(v)
 	r.add(err)
 	r.Proposals = len(proposals)
 	recurring, _ := hermes.Recurring(v) // it reads the same ledger
 	r.Recurring = append(r.Recurring, recurring...)
+	r.Rules, err = enforce.Tally(ctx, v, getenv)
+	r.add(err)
 
 	index, _ := routecards.Open(v) // the scan has said what is wrong
 	defer index.Close()

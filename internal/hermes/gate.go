@@ -31,7 +31,7 @@ func (t *txn) consider(f finding) (*entry, error) {
 		return note, t.strengthen(note, f)
 	}
 	e := t.Ledger.find(func(e *entry) bool {
-		return slices.Contains([]standing{proposed, rejected, forgotten}, e.Standing) &&
+		return e.Check == nil && slices.Contains([]standing{proposed, rejected, forgotten}, e.Standing) &&
 			(e.Statement == f.says() || statement.Relation(e.statement()) == lesson.Repeat)
 	})
 	switch {
@@ -164,7 +164,7 @@ func (t *txn) strengthen(e *entry, f finding) error {
 			t.Strengthened = append(t.Strengthened, id)
 		}
 	}
-	if !isLocal(e.File) || !isRepeat && !f.pin {
+	if !isLocal(e.File) || !isRepeat && (!f.pin || f.Doubt != "") {
 		return nil
 	}
 	data, err := t.read(e.File)

@@ -33,6 +33,8 @@ type Proposal struct {
 	Resembles vault.NoteID `json:"resembles,omitempty"`
 	Evidence  []Evidence   `json:"evidence"`
 	Expires   time.Time    `json:"expires"`
+	// Check is set if it would change the checks rather than add a note.
+	Check *Check `json:"check,omitempty"`
 	// Path is the file to edit.
 	Path string `json:"path"`
 }
@@ -84,7 +86,7 @@ func Inbox(v *vault.Vault) (proposals []Proposal, err error) {
 	proposals = []Proposal{}
 	for _, e := range l.waiting(v) {
 		p := Proposal{
-			ID: e.ID, Reason: e.Reason, Personal: e.Personal, Replaces: e.Replaces.ID(), Resembles: e.Resembles.ID(),
+			ID: e.ID, Reason: e.Reason, Check: e.Check, Personal: e.Personal, Replaces: e.Replaces.ID(), Resembles: e.Resembles.ID(),
 			Evidence: append([]Evidence{}, e.standingEvidence()...), Expires: e.Touched.Add(inboxAge), Path: proposalPath(v, e.ID),
 		}
 		_, note, readErr := readProposal(v, e.ID)
@@ -167,9 +169,16 @@ func review(ctx context.Context, v *vault.Vault, ids []string, decide func(*txn,
 // note that it resembles. A regression case that this breaks is named in Problems.
 func Accept(ctx context.Context, v *vault.Vault, ids []string, replace bool) (Result, error) {
 	return review(ctx, v, ids, func(t *txn, e *entry) error {
+		if e.Check != nil {
+			t.dismiss(e, applied)
+			t.Checks = append(t.Checks, e.Check.Text)
+			return e.Check.apply(v)
+		}
 		data, note, err := readProposal(v, e.ID)
 		if err != nil {
 			return err
+		} else if note.Kind == checkKind {
+			return fmt.Errorf("the record behind proposal %s is lost; reject it, and use `imback check add`", e.ID)
 		}
 		if e.Statement = statementsOf(note)[0]; e.Personal {
 			return t.acceptPersonal(e, data, note)
@@ -223,11 +232,15 @@ func Edit(ctx context.Context, v *vault.Vault, id string, r Rewording) error {
 		if err != nil {
 			return err
 		}
+		if e.Check != nil {
+			return fmt.Errorf("proposal %s is a check and has no wording; reject it, and use `imback check add`", id)
+		}
 		var fields []notefile.Field
 		if r.Text != "" {
 			// What was derived from the old words must not outlive them.
 			reworded := describe(r.Text)
 			reworded.Kind, reworded.pin, reworded.evidence.Source = note.Kind, note.Pinned, "user"
+			reworded.Subjectless = false
 			data = reworded.markdown()
 		}
 		for key, text := range map[string]string{"title": r.Title, "description": r.Description} {

@@ -37,6 +37,8 @@ const (
 	// lapsed is a proposal that no one reviewed, or words on an abandoned
 	// branch. Saying them again starts afresh.
 	lapsed standing = "lapsed"
+	// applied is a change to the checks that was accepted.
+	applied standing = "applied"
 )
 
 // entry is one statement, with each time that it was made.
@@ -60,6 +62,8 @@ type entry struct {
 	Resembles vault.File `json:"resembles,omitempty"`
 	Replaces  vault.File `json:"replaces,omitempty"`
 	Personal  bool       `json:"personal,omitempty"`
+	// Check is set for a proposed change to the checks, which is no statement.
+	Check *Check `json:"check,omitempty"`
 
 	analysed *rules.Analysis
 }

@@ -97,7 +97,7 @@ func (l *listener) listen(ctx context.Context, c cursor) (cursor, error) {
 	c.Cursor, err = reader.Read(ctx, path, c.Cursor)
 	c.Turn = turn(c.Turn.stored())
 	// A run that is out of time commits what it has; the next goes on from there.
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, context.DeadlineExceeded) {
+	if errors.Is(err, fs.ErrNotExist) || ctx.Err() != nil {
 		err = nil
 	}
 	return c, err

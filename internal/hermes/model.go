@@ -39,8 +39,8 @@ func (r *run) askModel(ctx context.Context) {
 			if at < 0 {
 				f.Doubt, at = "only the model took it for lasting", len(r.findings)
 				r.findings = append(r.findings, f)
-			} else {
-				r.findings[at].Doubt = "" // two proposers agree
+			} else if ours := r.findings[at].Quote; 2*len(pointed.Quote) >= len(ours) && rules.Typed(m.Text, ours) {
+				r.findings[at].Doubt = "" // two proposers agree on the same words
 			}
 			r.findings[at].Keywords = withKeywords(r.findings[at].Keywords, pointed.Keywords)
 		}

@@ -46,7 +46,7 @@ type Remembered struct {
 // describe makes a finding of text that came without a turn around it.
 func describe(text string) finding {
 	f := finding{Candidate: rules.Describe(redacted(text), lesson.Turn{})}
-	f.Quote, f.Subjectless = redacted(text), false
+	f.Quote = redacted(text)
 	return f
 }
 

@@ -47,6 +47,8 @@ type Result struct {
 	Strengthened []vault.NoteID `json:"strengthened"`
 	// Withdrawn are the notes that were superseded, or learned on an abandoned branch.
 	Withdrawn []vault.NoteID `json:"withdrawn"`
+	// Checks say how accepted proposals changed the checks.
+	Checks []string `json:"checks,omitempty"`
 	// Problems did not stop the run.
 	Problems []string `json:"problems,omitempty"`
 }
@@ -65,7 +67,7 @@ func (r *Result) problem(err error) {
 // whole or not at all.
 func transact(ctx context.Context, v *vault.Vault, change func(*txn) error) (Result, error) {
 	t := &txn{ctx: ctx, vault: v, now: time.Now(), notes: map[vault.File][]byte{}, Result: newResult()}
-	unlock, err := safefile.Lock(layout.State.In(v.Dir, "notes.lock"), lockWait)
+	unlock, err := safefile.Lock(notesLock(v), lockWait)
 	if err != nil {
 		return t.Result, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/imback/imback/anchor"
 	"github.com/imback/imback/internal/canary"
+	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
 )
@@ -42,6 +43,16 @@ func (s Session) Heard(ctx context.Context, v *vault.Vault) (own anchor.Anchor) 
 		own, _ = anchor.Refresh(ctx, v, s.Key, s.Transcript)
 	}
 	return own
+}
+
+// RecentAnchors returns the anchors of the sessions last at work, as last read.
+func RecentAnchors(ctx context.Context, v *vault.Vault) (anchors []anchor.Anchor) {
+	const sessions = 20
+	files := stateFiles(layout.Anchors.In(v.Dir), ".json")
+	for _, file := range files[:min(len(files), sessions)] {
+		anchors = append(anchors, Session{Key: anchor.Key{Session: file.session()}}.Heard(ctx, v))
+	}
+	return anchors
 }
 
 // Watch returns the watch over the session's compactions.

@@ -98,3 +98,15 @@ func TestSecretsNeverReachTheDisk(t *testing.T) {
 		lacks(t, block+stored(b.Path(".imback"), b.Home+"/.local"), body)
 	})
 }
+
+func TestAResumeRepeatsNoPinAndBringsANewOne(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		b.Imback("remember", "--pin", "Releases are cut on Tuesdays")
+		c.Start("startup")
+		has(t, c.Compact().Context, "Tuesdays")
+		b.Imback("remember", "--pin", "Answer in British English")
+		resumed := c.Start("resume").Context
+		has(t, resumed, "British")
+		lacks(t, resumed, "Tuesdays")
+	})
+}

@@ -47,6 +47,9 @@ var (
 	either = pattern(` (?:or|nor) |或者?|和`)
 )
 
+// hints spare running the patterns on the titles of thousands of notes.
+var hints = []string{"never", "don", "not ", "stop ", "no more", "before", "instead", "rather", "leave", "limits", "frozen", "only", "不", "别", "別", "禁", "前"}
+
 // gitPhrases are how people say git's commands.
 var gitPhrases = []struct {
 	phrase  func() *regexp.Regexp
@@ -64,7 +67,9 @@ var gitPhrases = []struct {
 // Checks returns the rules that would enforce a statement, each quoting it.
 func Checks(statement string) (checks []policy.Rule) {
 	text := textfile.OneLine(textfile.Head(statement, 1000))
-	if passing().MatchString(text) {
+	lower := strings.ToLower(text)
+	mayForbid := slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) })
+	if !mayForbid || passing().MatchString(text) {
 		return nil
 	}
 	for _, kind := range []struct {
