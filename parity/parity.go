@@ -42,16 +42,15 @@ type Report struct {
 
 // Audit judges the project of v, item by item.
 func Audit(ctx context.Context, v *vault.Vault, opts Options) (Report, error) {
-	programs, err := opts.programs(v)
+	theatre, err := opts.theatre(ctx, v)
 	if err != nil {
 		return Report{}, err
 	}
-	inv := setup.Read(ctx, setup.Locate(v.Root, v.Home, opts.getenv))
-	rows, err := static.Audit(ctx, inv, static.Machine{Vault: v, Getenv: opts.getenv, HasCodex: programs[setup.Codex] != ""})
+	inv := theatre.Inventory
+	rows, err := static.Audit(ctx, inv, static.Machine{Vault: v, Getenv: opts.getenv, HasCodex: theatre.Programs[setup.Codex] != ""})
 	if err != nil {
 		return Report{}, err
 	}
-	theatre := live.Theatre{Inventory: inv, Vault: v, Programs: programs, Path: opts.getenv("PATH")}
 	if !opts.Live {
 		return newReport(accept(append(rows, theatre.NotRun()...), v, inv.Place)), nil
 	}
@@ -86,8 +85,8 @@ func (o Options) getenv(name string) string {
 	return o.Getenv(name)
 }
 
-// programs finds the clients. One that was named must exist.
-func (o Options) programs(v *vault.Vault) (map[setup.Client]string, error) {
+// theatre reads the set-up and finds the clients. One that was named must exist.
+func (o Options) theatre(ctx context.Context, v *vault.Vault) (live.Theatre, error) {
 	named := map[setup.Client]string{setup.Claude: o.Claude, setup.Codex: o.Codex}
 	programs := map[setup.Client]string{}
 	for _, client := range setup.Clients() {
@@ -95,8 +94,9 @@ func (o Options) programs(v *vault.Vault) (map[setup.Client]string, error) {
 		if found {
 			programs[client] = program
 		} else if named[client] != "" {
-			return nil, fmt.Errorf("%s: no such program; give the path of %s's executable", named[client], client.Title())
+			return live.Theatre{}, fmt.Errorf("%s: no such program; give the path of %s's executable", named[client], client.Title())
 		}
 	}
-	return programs, nil
+	inv := setup.Read(ctx, setup.Locate(v.Root, v.Home, o.getenv))
+	return live.Theatre{Inventory: inv, Vault: v, Programs: programs, Path: o.getenv("PATH")}, nil
 }

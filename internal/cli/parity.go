@@ -67,6 +67,7 @@ Exit codes: 0 nothing is broken, 1 a row is broken or --check found a difference
 	cmd.Flags().BoolVar(&check, "check", false, "audit only the shared files, and compare them with "+parityFile)
 	cmd.PersistentFlags().StringVar(&opts.Claude, "claude", "", "Claude Code's `PROGRAM` (default: claude on PATH)")
 	cmd.PersistentFlags().StringVar(&opts.Codex, "codex", "", "Codex's `PROGRAM` (default: codex on PATH)")
+	cmd.AddCommand(a.parityAdaptCommand(opts))
 	return cmd
 }
 

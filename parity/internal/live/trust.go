@@ -43,3 +43,9 @@ func (s *Stage) listHooks(ctx context.Context) (rig.HookList, error) {
 	}
 	return driver.(rig.HookReviewer).Hooks(ctx, "")
 }
+
+// DistrustsProject reports whether Codex would leave the project's config unread.
+func (s *Stage) DistrustsProject() bool {
+	inv := s.theatre.Inventory
+	return inv.Codex.Projects[inv.Root].Level != string(rig.Trusted)
+}

@@ -1,0 +1,45 @@
+package replica
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/imback/imback/internal/install/hookfile"
+	"github.com/imback/imback/parity/internal/setup"
+)
+
+var armed = fmt.Sprintf(`{ // mine
+  "apiKeyHelper": "theirs", "env": {"IMBACK": "off", "ANTHROPIC_BASE_URL": "theirs"},
+  "hooks": {"Stop": [
+    {"hooks": [{"type": "http", "url": "theirs"}, {"type": "command", "command": %[1]q, "command": "theirs"}]},
+    {"hooks": [{"type": "command", "command": %[1]q, "timeout": 7}]}
+  ]}
+}`, setup.OurCommand(setup.Claude))
+
+func TestDisarmingKeepsOurHookInItsPlace(t *testing.T) {
+	text := disarm(armed, setup.Claude)
+
+	file, err := hookfile.Parse(text)
+	ours := file.Find("Stop", setup.OurCommand(setup.Claude))
+	if err != nil || len(ours) != 1 || ours[0].Group != 1 || *ours[0].Timeout != 7 || !file.HasComments {
+		t.Errorf("imback's hook has changed (%v):\n%s", err, text)
+	}
+	if strings.Contains(text, "theirs") || !strings.Contains(text, `"IMBACK": "off"`) {
+		t.Errorf("the wrong settings were kept:\n%s", text)
+	}
+}
+
+func FuzzNoOtherCommandSurvives(f *testing.F) {
+	f.Add(armed)
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, client := range setup.Clients() {
+			file, _ := hookfile.Parse(disarm(text, client))
+			for _, entry := range file.Entries {
+				if entry.Command != "exit 0" && entry.Command != setup.OurCommand(client) {
+					t.Errorf("%q would run", entry.Command)
+				}
+			}
+		}
+	})
+}
