@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 	"strings"
+
+	"github.com/imback/imback/internal/cue"
 )
 
 // These read the few English shapes that no list of phrases can hold. Each
@@ -58,10 +60,12 @@ func tellsPractice(words []string) bool {
 			continue
 		}
 		next := i + 1
-		for isOneOf(wordAt(words, next), "always", "never", "dont", "only", "not", "all", "generally", "usually", "just") || wordAt(words, next) == "do" && wordAt(words, next+1) == "not" {
+		for isOneOf(wordAt(words, next), "always", "never", "dont", "only", "not", "all", "generally", "usually", "just", "still", "normally") || wordAt(words, next) == "do" && wordAt(words, next+1) == "not" {
 			next++
 		}
-		if habitVerbs()[wordAt(words, next)] && !strings.HasSuffix(wordAt(words, next+1), "ing") && wordAt(words, next+1) != "into" {
+		// Any verb will do after "we don't", unless it tells what is lacking.
+		denied := isOneOf(wordAt(words, next-1), "dont", "never") && isContent(wordAt(words, next)) && !isOneOf(words[next], "know", "see", "handle", "check", "validate", "seem")
+		if (denied || habitVerbs()[wordAt(words, next)]) && !strings.HasSuffix(wordAt(words, next+1), "ing") && wordAt(words, next+1) != "into" {
 			return true
 		}
 	}
@@ -74,11 +78,15 @@ func opensWithClass(words []string) bool {
 	if isOneOf(first, "all", "every", "any", "each", "anything", "everything", "nothing", "new", "所有", "任何", "每") {
 		return !pointers()[wordAt(words, 2)]
 	}
-	if pointers()[first] || stopWords()[first] {
+	if pointers()[first] || stopWords()[first] || numerals()[first] || first == "~" {
 		return false
 	}
 	for i := 1; i <= 3 && isContent(wordAt(words, i)); i++ {
-		if isPlural(words[i]) && !isOneOf(words[i], "users", "needs", "heres") && (!isContent(wordAt(words, i+1)) || verbs()[words[i+1]]) {
+		// In "memory climbs until", the word with the s is the verb.
+		if i > 1 && !isPlural(words[i-1]) && presentVerb(words[1:]) == i-1 && !tradeTerms().has(termOf(words[i])) && presentVerb(words[i:]) != 1 {
+			return false
+		}
+		if isPlural(words[i]) && !isOneOf(words[i], "users", "needs", "heres") && (!isContent(wordAt(words, i+1)) || agrees(words[i], words[i+1], wordAt(words, i+2))) {
 			return true
 		}
 	}
@@ -90,14 +98,18 @@ func opensWithOrder(words []string) bool {
 	first, second := wordAt(words, 1), wordAt(words, 2)
 	// "Release branches are cut on Monday" opens with a noun.
 	for i := 2; i <= 6 && (isContent(wordAt(words, i-1)) || i > 2 && isOneOf(wordAt(words, i-1), "to", "in", "on")); i++ {
-		if isOneOf(wordAt(words, i), "is", "are", "must", "should", "go", "goes", "live", "lives", "need", "needs", "has", "have", "runs", "uses", "belong", "start", "happen", "come", "comes") {
+		if isOneOf(wordAt(words, i), "is", "are", "must", "should", "go", "goes", "live", "lives", "need", "needs", "has", "have", "runs", "uses", "belong", "start", "happen", "come", "comes", "isnt", "arent", "get", "gets", "stay", "stays", "dont", "doesnt", "cant", "can", "may", "require", "requires") && wordAt(words, i-1) != "to" && (i > 2 || words[i] != "go") {
 			return false
 		}
+	}
+	// So does "commit messages name the ticket".
+	if third := wordAt(words, 3); tradeTerms().has(termOf(first)) && isPlural(second) && isDeterminer(wordAt(words, 4)) && !isPreposition(third) && agrees(second, third, wordAt(words, 4)) {
+		return false
 	}
 	if isOneOf(first, "prefer", "avoid") || first == "do" && second == "not" || first == "stop" && strings.HasSuffix(second, "ing") || first == "make" && second == "sure" {
 		return false
 	}
-	if verbs()[first] {
+	if verbs()[first] || len(first) > 6 && strings.HasSuffix(first, "ly") && (verbs()[second] || isPlural(second) && isDeterminer(wordAt(words, 3))) {
 		return true
 	}
 	isArticle := isOneOf(second, "the", "a", "an", "all", "this", "my", "each", "every")
@@ -120,10 +132,10 @@ func ordersHabit(words []string) bool {
 	if !styleVerbs()[first] {
 		return false
 	}
-	if object == "your" || first == "keep" && object == "it" {
+	if object == "your" || first == "keep" && object == "it" || first == "assume" && object == "i" || first == "lead" && object == "with" {
 		return true
 	}
-	if object == edge || pointers()[object] || slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, "this", "that", "these", "it") }) {
+	if first == "explain" && !isPlural(object) || object == edge || pointers()[object] || slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, "this", "that", "these", "it") }) {
 		return false
 	}
 	// "Write tests for the parser" is about one parser.
@@ -131,25 +143,29 @@ func ordersHabit(words []string) bool {
 		(isPlural(object) || isPlural(wordAt(words, 3))) && !slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, "for", "to", "a") })
 }
 
-// isPresentTense finds a verb such as "is" or "lags" after a subject, and none in the past.
-func isPresentTense(words []string) (present bool) {
+// reproaches finds "you've hardcoded", "you're treating" and "you removed" at the start.
+func reproaches(words []string) bool {
+	who, verb := wordAt(words, 1), afterAdverbs(words, 2)
+	return isOneOf(who, "you", "youve") && strings.HasSuffix(verb, "ed") && isParticiple(verb) && verb != "nailed" || who == "youre" && isProgressive(verb)
+}
+
+// tailors knows "I'm on a Mac, so assume arm64": a trait of the user, and what follows from it.
+func tailors(n cue.Normal) bool {
+	trait, order, found := strings.Cut(string(n), " so ")
+	words := wordsOf(cue.Normal(trait))
+	verb, _, _ := strings.Cut(order, " ")
+	return found && isOneOf(wordAt(words, 1), "i", "im", "my") && !isOneOf(wordAt(words, 2), "need", "want", "have", "just", "had", "was") &&
+		!slices.ContainsFunc(words, isProgressive) && (verbs()[verb] || isOneOf(verb, "dont", "no", "avoid", "please"))
+}
+
+// demands finds a Chinese "要" that lays something on a thing, where "我要" only wants.
+func demands(words []string) bool {
 	for i, word := range words {
-		before := wordAt(words, i-1)
-		switch {
-		case isOneOf(word, "is", "are"):
-			if strings.HasSuffix(wordAt(words, i+1), "ing") {
-				return false
-			}
-			present = true
-		case isOneOf(word, "this", "these") && i < 3, isOneOf(word, "i", "had", "did", "went", "got"):
-			return false
-		case isPlural(before) && habitVerbs()[word]:
-			present = true
-		case isContent(before) && isPlural(word) && (verbs()[strings.TrimSuffix(word, "s")] && wordAt(words, i+1) != edge || i <= 4 && words[1] == "the" && isContent(wordAt(words, i+1))):
-			present = true
+		if word == "要" && isContent(wordAt(words, i-1)) && !isOneOf(words[i-1], "想", "主", "重", "需", "快", "将", "摘", "概") {
+			return true
 		}
 	}
-	return present
+	return false
 }
 
 // namesClass knows "small commits" from "the commits".

@@ -1,8 +1,8 @@
 package rules
 
 import (
+	"math/bits"
 	"slices"
-	"strings"
 )
 
 // grade is how sure it is that a sentence should be remembered.
@@ -25,6 +25,7 @@ const (
 	doubtQuestion doubt = "it came with a question"
 	doubtMood     doubt = "it may have been said in jest or annoyance"
 	doubtSupposed doubt = "it came with a supposition"
+	doubtUnsure   doubt = "it may be a guess, or how others do things"
 	doubtPasted   doubt = "it may be someone else's words"
 	doubtMany     doubt = "the message held many rules, as a pasted document does"
 )
@@ -46,6 +47,8 @@ func (v verdict) doubted(reason doubt) verdict {
 type mood struct {
 	signals  signal
 	corrects bool
+	// narrates marks a long account of what has happened, whose details read like facts.
+	narrates bool
 	// lastQuestion is where the last true question starts, or -1.
 	lastQuestion int
 }
@@ -70,12 +73,81 @@ func moodOf(all []sentence, refusal bool) mood {
 		m.signals |= signals
 		m.corrects = m.corrects || s.is(corrects)
 	}
+	m.narrates = len(all) >= 4 && m.is(passing) && !m.corrects
 	return m
 }
 
-// judge weighs a sentence's own wording, then all that speaks against it.
+// judge gives a sentence its verdict. The inbox is cheap and a wrong note is
+// not, so signs that add up are enough to ask, and any hedge is enough not to accept.
 func judge(s sentence, m mood) verdict {
-	v := weigh(s, m)
+	v := contest(s, m, weigh(s, m))
+	switch {
+	case m.narrates && !s.is(lasting|scoped|absolute|practice|prefers|informs|binds):
+		return verdict{}
+	case v.grade == worthless:
+		if addsUp(s, m) {
+			return verdict{possible, doubtDuration}
+		}
+		return only(isUnexplained(s, m), doubtFact)
+	case s.is(hedged):
+		return v.doubted(doubtUnsure)
+	case s.is(atHand) && !s.is(lasting|absolute|scoped|practice):
+		return v.doubted(doubtDuration)
+	}
+	return v
+}
+
+// addsUp weighs the signs of a lasting statement against those of a passing one.
+func addsUp(s sentence, m mood) bool {
+	if s.is(foreign|maybePaste|supposes|quotes) || m.is(reports|foreign|supposes|vents|asks) || len(s.terms) < 2 {
+		return false
+	}
+	count := func(signals signal) int { return bits.OnesCount64(uint64(s.signals & signals)) }
+	// A fault is told in the present too, and may be of every case or take seconds: these count once.
+	score := count(habitual|obliges|forbids|contrasts|ours|manner|procedure) + min(1, count(declares|general|sweeping|measures)) +
+		2*count(lasting|scoped|absolute|practice|prefers|likes|informs|arranged) -
+		count(passing|atHand|onScreen|hedged) - 2*count(orders)
+	if s.is(passing) && s.is(recurs|ours) && !m.corrects {
+		score-- // "we get errors every time"
+	}
+	if m.corrects {
+		score += 1 + count(passing) // a correction tells what went wrong
+	}
+	if s.is(oneOff) {
+		score--
+	}
+	if m.is(oneOff) {
+		score--
+	}
+	if m.is(orders) && !s.is(orders) && !m.corrects {
+		score -= 2
+	}
+	if !s.is(technical | manner | likes) {
+		score--
+	}
+	return score >= 2
+}
+
+// isUnexplained finds a statement that is no task, fault or remark, which leaves only telling how things are or should be.
+func isUnexplained(s sentence, m mood) bool {
+	if m.is(foreign|maybePaste|reports|supposes|vents|asks|oneOff|quotes) || s.is(atHand|hedged) || len(s.terms) < 3 || endsInColon(s.text) {
+		return false
+	}
+	words := wordsOfText(s.text)
+	several := slices.Contains(words[1:len(words)-1], edge)
+	switch {
+	case m.corrects && m.is(urges) && m.is(technical), several && s.is(likes):
+		return true
+	case s.is(manner) && !m.is(orders):
+		return several || s.is(declares) && !m.is(passing)
+	case m.is(passing|onScreen|orders) || s.is(orders) || !s.is(declares) || len(s.terms) < 4:
+		return false
+	}
+	return !isSymptom(words) && (s.is(technical) || s.is(sweeping|general|measures) && !m.is(personal))
+}
+
+// contest lowers a verdict by all that speaks against it.
+func contest(s sentence, m mood, v verdict) verdict {
 	outright := s.is(lasting) && v.grade == certain
 	switch {
 	case s.is(foreign | supposes):
@@ -102,7 +174,7 @@ func judge(s sentence, m mood) verdict {
 	case outright:
 		return v
 	case m.is(oneOff):
-		return only(v.grade == certain || v.grade == possible && m.is(lasting), doubtDuration)
+		return only(v.grade == certain || v.grade == possible && m.is(lasting) || v.grade == possible && m.corrects && s.is(forbids), doubtDuration)
 	case m.is(orders) && !s.is(scoped|practice|prefers|lifts):
 		// Beside a task, a ban or a "must" is most often that task's requirement.
 		apart := m.corrects || !s.is(orders) && (s.is(likes|manner) || s.is(lasting|informs|general) && !s.is(obliges))
@@ -118,118 +190,4 @@ func only(worthAsking bool, reason doubt) verdict {
 		return verdict{possible, reason}
 	}
 	return verdict{}
-}
-
-// weigh grades a sentence by its wording alone.
-func weigh(s sentence, m mood) verdict {
-	subject := s.is(technical | manner)
-	switch {
-	case len(s.terms) == 0:
-		return only(s.is(lasting|absolute) && s.is(leansBack), doubtSubject)
-	case isPlain(s, m):
-		if subject || s.is(chooses|scoped) || s.is(absolute|practice) && (namesChoice(s) || m.corrects && len(s.terms) >= 2) {
-			return verdict{grade: certain}
-		}
-		return only(!s.is(passing), doubtSubject)
-	case s.is(manner) && s.is(contrasts|forbids) || s.is(manner) && s.is(urges) && strings.HasPrefix(strings.ToLower(s.text), "when"):
-		return verdict{possible, doubtTaste}
-	case !subject:
-		return only(mayHaveSubject(s, m), doubtSubject)
-	case s.is(likes):
-		return verdict{possible, doubtTaste}
-	case s.is(orders):
-		return only(s.is(habitual|lasting|absolute) && !s.is(singles) || m.corrects && s.is(contrasts|describes|habitual), doubtDuration)
-	case s.is(passing) && s.is(recurs) && !s.is(forbids|urges|obliges|corrects):
-		return verdict{}
-	case s.is(forbids | habitual | permits | lasting | absolute | practice):
-		return verdict{possible, doubtDuration}
-	case s.is(obliges):
-		return only(!s.is(passing) || s.is(general), doubtDuration)
-	}
-	return only(mayBeFact(s, m), doubtFact)
-}
-
-// mayHaveSubject gives a second chance to a sentence whose subject is in no list.
-func mayHaveSubject(s sentence, m mood) bool {
-	if len(s.terms) < 2 || m.is(passing) || s.is(orders) {
-		return false
-	}
-	supported := m.is(technical|manner) || m.corrects || s.is(contrasts|ours|recurs|informs|scoped)
-	return supported && s.is(forbids|likes|obliges|habitual|describes) || s.is(arranged) || s.is(likes) && s.is(urges)
-}
-
-// mayBeFact tells how things are arranged from what has just gone wrong or needs doing.
-func mayBeFact(s sentence, m mood) bool {
-	switch {
-	case len(s.terms) < 3 && !s.is(contrasts) || endsInColon(s.text) || s.is(quotes):
-		return false
-	case s.is(describes) && (m.corrects || s.is(informs)), s.is(scoped):
-		return true
-	case s.is(describes) && s.is(general):
-		return !s.is(passing)
-	case s.is(passing) || m.is(passing) && !m.corrects:
-		return false
-	case s.is(describes | informs | contrasts | ours):
-		return true
-	}
-	return m.corrects || !s.is(urges) && len(s.terms) >= 4 && isPresentTense(wordsOfText(s.text))
-}
-
-// isPlain reports whether the wording is that of a lasting statement and of little else.
-func isPlain(s sentence, m mood) bool {
-	directs := s.is(absolute | practice | obliges | forbids | habitual | prefers | chooses | contrasts)
-	switch {
-	case s.is(lasting):
-		if s.is(orders) {
-			return s.is(standing)
-		}
-		return directs || s.is(urges|permits|describes|likes|standing) && !s.is(passing)
-	case s.is(orders):
-		return s.is(chooses) || s.is(habitual) && s.is(absolute|scoped) || s.is(recurs) && s.is(manner)
-	case s.is(absolute | prefers | lifts | chooses):
-		return true
-	case s.is(quotes):
-		return false
-	case s.is(practice):
-		return !s.is(passing) || m.corrects || s.is(scoped)
-	case s.is(passing):
-		return false
-	}
-	return isPlainRule(s, m) || isPlainFact(s, m)
-}
-
-// isPlainRule needs two signs, where either alone may be for one task.
-func isPlainRule(s sentence, m mood) bool {
-	directs := s.is(obliges | forbids | urges | contrasts)
-	switch {
-	case s.is(scoped):
-		return directs || s.is(habitual) || m.corrects
-	case s.is(recurs):
-		return directs && !s.is(singles)
-	case s.is(likes):
-		return !s.is(singles|leansBack) && (s.is(contrasts) || namesClass(wordsOfText(s.text)))
-	case s.is(obliges):
-		return s.is(binds) && s.is(general|ours)
-	}
-	return s.is(forbids) && (s.is(ours|arranged) || s.is(contrasts) && !s.is(singles) && namesChoice(s))
-}
-
-// isPlainFact needs a verb of arrangement, or a plainer verb and a sign that it is told to be known.
-func isPlainFact(s sentence, m mood) bool {
-	switch {
-	case m.is(passing) && !m.corrects || s.is(obliges) || len(s.terms) < 2:
-		return false
-	case s.is(urges) && !m.corrects:
-		return false
-	case s.is(arranged), s.is(describes) && s.is(informs|scoped):
-		return true
-	case s.is(describes) && s.is(follows|ours):
-		return !s.is(singles) && len(s.terms) >= 4
-	}
-	return m.corrects && !s.is(urges|singles) && (s.is(describes) && s.is(general|ours|contrasts) || s.is(general) && s.is(contrasts))
-}
-
-// namesChoice knows "never use moment", where the name is in no list.
-func namesChoice(s sentence) bool {
-	return slices.Contains(wordsOfText(s.text), "use")
 }

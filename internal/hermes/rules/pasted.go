@@ -29,7 +29,7 @@ type stretch struct {
 
 var (
 	// machineLine matches logs, traces, diffs, code and the speakers of a pasted chat.
-	machineLine = pattern(`^(\t|    )|^\s*(\[[^\]]*\]|[{}]|//|/\*|\$ |@@|\+\+\+|diff --git|at \S+ \(|File "|\d{1,2}:\d\d|\S+:\d+[: ]|npm (ERR|WARN|warn|error|notice)|[A-Z][a-z]+ ?[(\[]?\d{1,2}:\d\d|(?i:\w*(error|warning|exception)|warn|fatal|panic|hint|info|remote|notice|notification|system|assistant|user|todo|fixme|deprecated)(\[\w+\])?[:：])`)
+	machineLine = pattern(`^(\t|    )|^\s*(\[[^\]]*\]|[{}]|//|/\*|\$ |@@|\+\+\+|diff --git|at \S+ \(|File "|\d{1,2}:\d\d|\S+:\d+[: ]|npm (ERR|WARN|warn|error|notice)|[A-Z][a-z]+ ?[(\[]?\d{1,2}:\d\d|(?i:\w*(error|warning|exception)|warn|fatal|panic|hint|info|remote|notice|notification|system|assistant|user|todo|fixme|deprecated)(\[\w+\]| [a-z]*\d+)?[:：])`)
 	// documentLine matches headings, tables, rules and the headers of a mail.
 	documentLine = pattern(`^(#{1,6} |\|.*\||---+$|===+$|(From|To|Subject|Date|Cc): |Dear |\*\*[^*]+\*\*:?$)`)
 	openingTag   = pattern(`^<([a-zA-Z][\w-]*)[^<>]*>`)

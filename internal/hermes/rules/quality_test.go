@@ -78,24 +78,27 @@ func count(t *testing.T, set []message) (lasting, rest tally) {
 }
 
 func TestLearningQuality(t *testing.T) {
-	t.Run("testdata", func(t *testing.T) {
-		tuned, unseen := slices.Concat(ownSet(t, "first"), ownSet(t, "second"), ownSet(t, "third")), ownSet(t, "unseen")
-		t.Log("unseen.txt, not held to the targets:", score(t, unseen))
+	t.Run("tuned", func(t *testing.T) {
+		var tuned []message
+		for _, name := range []string{"first", "second", "third", "fourth", "fifth", "traps", "plain"} {
+			tuned = append(tuned, ownSet(t, name)...)
+		}
 		checkLabelled(t, tuned)
+	})
+	t.Run("heldout", func(t *testing.T) {
+		// Only totals, and no targets: either would invite tuning on it.
+		defer func(was bool) { *listMisses = was }(*listMisses)
+		*listMisses = false
+		t.Log(score(t, ownSet(t, "heldout")))
 	})
 	t.Run("corrections", func(t *testing.T) { checkLabelled(t, sharedSet(t, "corrections")) })
 	t.Run("prompts", func(t *testing.T) {
-		all := tally{}
 		for _, name := range []string{"toole", "tldr", "engineering"} {
 			_, prompts := count(t, sharedSet(t, name))
 			t.Logf("%-11s accepted %v | proposed %v", name, prompts.of(accepted), prompts.of(proposed))
-			for outcome, n := range prompts {
-				all[outcome] += n
+			if prompts.of(accepted).percent() > 0.2 || prompts.of(proposed).percent() > 3 {
+				t.Errorf("%s: want at most 0.2%% accepted and 3%% proposed", name)
 			}
-		}
-		t.Logf("%-11s accepted %v | proposed %v", "together", all.of(accepted), all.of(proposed))
-		if all.of(accepted).percent() > 0.2 || all.of(proposed).percent() > 3 {
-			t.Error("want at most 0.2% accepted and 3% proposed")
 		}
 	})
 }

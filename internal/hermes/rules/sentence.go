@@ -7,51 +7,6 @@ import (
 	"github.com/imback/imback/internal/cue"
 )
 
-// signal is a set of things that a sentence's wording shows.
-type signal uint64
-
-const (
-	lasting    signal = 1 << iota // "from now on"
-	standing                      // lasting, even in an order for work
-	scoped                        // "in this repo"
-	absolute                      // "never push"
-	practice                      // "we use"
-	obliges                       // "must"
-	binds                         // "must", as against "should"
-	general                       // its subject is a whole class
-	forbids                       // "don't"
-	habitual                      // "before you commit"
-	recurs                        // "stop adding", "when you add a"
-	prefers                       // "I prefer"
-	likes                         // "not a fan"
-	lifts                         // "we moved to"
-	permits                       // "it's fine to"
-	informs                       // "fyi"
-	describes                     // "lives in"
-	arranged                      // "is owned by"
-	follows                       // "so no CTEs"
-	ours                          // "we", "our"
-	singles                       // "this", "that": it points at one thing
-	quotes                        // it holds a quoted sentence
-	contrasts                     // "X, not Y"
-	chooses                       // "use pnpm, not npm"
-	corrects                      // "no,"
-	technical                     // it names something in software
-	manner                        // it is about how the agent talks
-	leansBack                     // "don't edit it"
-	orders                        // it asks for a piece of work
-	urges                         // a clause of it is an order
-	oneOff                        // "for now"
-	asks                          // a question
-	politely                      // a request in the form of one
-	supposes                      // "what if"
-	reports                       // "the docs say"
-	vents                         // "ugh"
-	passing                       // a fault or an event
-	maybePaste                    // it stands beside a paste
-	foreign                       // it is someone else's
-)
-
 // sentence is one sentence of a message, with what its wording shows.
 type sentence struct {
 	start, end int
@@ -113,6 +68,20 @@ func handsOver(text string) bool {
 	return isReported(label) || label.Words() >= 3 && !saysAlwaysOrNever(wordsOf(label))
 }
 
+// hasLabel finds an opening such as "eslint:" or "option B:", which may name whose words follow.
+func hasLabel(text string) bool {
+	label, _, found := strings.Cut(text[leadLength(text):], ": ")
+	if !found {
+		label, _, found = strings.Cut(label, "：")
+	}
+	if !found {
+		return false
+	}
+	n := normalise(label)
+	return n.Words() <= 4 && !saysAlwaysOrNever(wordsOf(n)) && !slices.ContainsFunc([]func() cue.List{lastingCues, scopeCues, asideCues, correctionCues, preferenceCues},
+		func(list func() cue.List) bool { return n.Has(list()) })
+}
+
 // splitAtPivot parts "fix the test, and from now on run it first" into the task and the rule.
 func splitAtPivot(message string, s cue.Sentence) []cue.Sentence {
 	text := message[s.Start:s.End]
@@ -134,83 +103,6 @@ func splitAtPivot(message string, s cue.Sentence) []cue.Sentence {
 	}
 	return []cue.Sentence{s}
 }
-
-func signalsOf(text string, terms termSet) (signals signal) {
-	whole := normalise(text)
-	plain := whole.Without(maskCues())
-	clauses := plain.Clauses()
-	words := wordsOf(clauses)
-	bare, opening := whole, words
-	if lead := leadLength(text); lead > 0 {
-		bare = normalise(text[lead:])
-		opening = wordsOf(bare.Without(maskCues()).Clauses())
-	}
-	has := func(list func() cue.List) bool { return plain.Has(list()) || clauses != plain && clauses.Has(list()) }
-	mark := func(signal signal, shown bool) {
-		if shown {
-			signals |= signal
-		}
-	}
-	mark(lasting, has(lastingCues))
-	mark(standing, has(standingCues))
-	mark(scoped, has(scopeCues))
-	mark(absolute, has(absoluteCues) || saysAlwaysOrNever(words) || isAlwaysDone(opening))
-	mark(practice, tellsPractice(words) || has(practiceCues))
-	mark(binds, has(bindingCues))
-	mark(obliges, signals&binds != 0 || has(modalCues))
-	mark(general, opensWithClass(opening))
-	mark(forbids, has(forbidCues) || bansThing(opening))
-	mark(recurs, has(recurringCues))
-	mark(habitual, signals&recurs != 0 || has(habitualCues) || ordersHabit(opening))
-	mark(prefers, has(preferenceCues))
-	mark(likes, has(tasteCues))
-	mark(lifts, has(liftCues))
-	mark(permits, has(permitCues))
-	mark(informs, has(asideCues))
-	mark(arranged, has(arrangedCues))
-	mark(describes, signals&arranged != 0 || has(stateCues))
-	mark(ours, has(teamCues))
-	mark(singles, slices.ContainsFunc(opening, func(word string) bool { return isOneOf(word, "this", "these", "it", "here", "这个", "这里", "这") }))
-	mark(quotes, strings.Contains(text, "~~~"))
-	mark(contrasts, has(contrastCues))
-	mark(chooses, choosesByName(opening))
-	mark(corrects, has(correctionCues))
-	mark(technical, slices.ContainsFunc(terms, func(t term) bool { return isTechnical(t) && !isNumber(t) }) || strings.Contains(text, "`"))
-	mark(manner, has(mannerCues))
-	mark(leansBack, bare.Has(backCues()))
-	mark(orders, has(requestCues) || opensWithOrder(opening) && !ordersHabit(opening))
-	if signals&lasting != 0 {
-		words = wordsOf(clauses.Without(lastingCues()))
-	}
-	mark(urges, holdsOrder(words))
-	mark(oneOff, has(oneOffCues))
-	mark(asks, strings.ContainsAny(text, "?？") && questionMark().MatchString(text) || bare.Has(questionCues()))
-	mark(politely, signals&asks != 0 && has(requestCues))
-	mark(supposes, whole.Has(hypotheticalCues()))
-	mark(reports, isReported(whole))
-	mark(vents, whole.Has(ventingCues()))
-	news := withoutConsequence(bare)
-	mark(passing, news.Has(passingCues()) || signals&(likes|recurs) == 0 && news.Has(personalCues()))
-	mark(follows, plain.Has(thereforeCues()))
-	return signals
-}
-
-// withoutConsequence cuts "…, so it can't be removed", which reports no fault.
-func withoutConsequence(n cue.Normal) cue.Normal {
-	cause := n
-	for _, word := range []string{" so ", " because ", " otherwise ", " if ", " since ", " or else ", "所以", "否则", "不然", "因为"} {
-		if at := strings.Index(string(n), word); at >= 0 && at < len(cause) {
-			cause = n[:at]
-		}
-	}
-	if cause != n && cause.Words() >= 4 {
-		return cause + " | $ "
-	}
-	return n
-}
-
-// questionMark passes over "?." and "??" in code.
-var questionMark = pattern(`？|\w\?+[!)"' ]*$|[^\s?]\? |\?$`)
 
 var leadEnd = pattern(`\s*(?:[,.:;!，。：；！…]+(?:\s+|$)|[，。：；！]|\s[-–—]+\s|—)\s*`)
 
