@@ -27,7 +27,7 @@ const (
 )
 
 func (h *handler) claimsWatch() claims.Watch {
-	return claims.Watch{VaultDir: h.vault.Dir, Worktree: h.vault.Worktree, Session: h.session.Key.String(), Transcript: h.Transcript}
+	return claims.Watch{VaultDir: h.vault.Dir, Worktree: h.vault.Worktree, Session: h.session.String(), Transcript: h.Transcript}
 }
 
 // claimsSettings leaves it to the tool hook to report a policy that does not parse.

@@ -176,17 +176,14 @@ func (l *ledger) addLine(s step) {
 // ownOutcome is for a command that another follows, so that the line's exit
 // code may not be its own: `go test | tail` and `go test && lint`.
 func (s step) ownOutcome() transcript.Outcome {
-	mayHide := strings.ContainsAny(s.line, "|;\n")
-	// What a reader prints is not about itself, and an unknown program may be one.
-	if s.does&(tested|built|committed|pushed) == 0 && s.outcome == transcript.Succeeded {
-		return s.outcome
+	if s.does&(tested|built|committed|pushed) == 0 {
+		return s.outcome // an unknown program may be printing someone else's failure
 	}
-	switch failed, passed := readOutput(s.output); {
+	mayHide := strings.ContainsAny(s.line, "|;\n")
+	switch failed, passed := readOutput(s.does, s.output); {
 	case s.outcome == transcript.Succeeded && mayHide && failed:
 		return transcript.Failed
-	case s.outcome == transcript.Failed && s.does == tested && passed && !failed:
-		return transcript.Succeeded
-	case s.outcome == transcript.Failed && s.does == committed && strings.Contains(s.output, " changed"):
+	case s.outcome == transcript.Failed && passed:
 		return transcript.Succeeded
 	}
 	return s.outcome

@@ -9,23 +9,34 @@ import (
 	"github.com/imback/imback/internal/cue"
 )
 
-// outputMarks are how the lines of a failed and of a successful run begin.
-type outputMarks struct{ failed, passed []string }
+// outputMarks are how the telling lines of a run's output begin.
+type outputMarks struct{ failed, passed, errors []string }
 
 var marks = sync.OnceValue(func() outputMarks {
-	return outputMarks{cue.Phrases(&cues, "output-failed"), cue.Phrases(&cues, "output-passed")}
+	return outputMarks{cue.Phrases(&cues, "output-failed"), cue.Phrases(&cues, "output-passed"), cue.Phrases(&cues, "output-errors")}
 })
 
-// readOutput says how a run went by what it printed, for when the exit code is
-// another command's. Both are false if the output does not say.
-func readOutput(output string) (failed, passed bool) {
+// readOutput says how a step of some purpose went by what its line printed, for
+// when the exit code is another command's. Both are false if it does not say.
+func readOutput(does proof, output string) (failed, passed bool) {
+	complains := false
 	for line := range strings.Lines(output) {
 		line = strings.TrimSpace(line)
 		begins := func(mark string) bool { return strings.HasPrefix(line, mark) }
-		failed = failed || slices.ContainsFunc(marks().failed, begins) || counts(line, "failed", "failing", "failure", "failures")
-		passed = passed || slices.ContainsFunc(marks().passed, begins) || counts(line, "passed", "passing")
+		complains = complains || slices.ContainsFunc(marks().errors, begins)
+		switch does {
+		case tested:
+			failed = failed || slices.ContainsFunc(marks().failed, begins) || counts(line, "failed", "failing", "failure", "failures")
+			passed = passed || slices.ContainsFunc(marks().passed, begins) || counts(line, "passed", "passing")
+		case committed:
+			passed = passed || strings.Contains(line, "file changed") || strings.Contains(line, "files changed")
+		case pushed:
+			failed = failed || begins("! [") || begins("error: failed to push")
+			passed = passed || strings.Contains(line, " -> ") || begins("Everything up-to-date")
+		}
 	}
-	return failed, passed
+	// Beside a sign of success, a complaint is taken to be another command's.
+	return failed || complains && !passed, passed && !failed
 }
 
 // counts reports whether a line has one of the words after a number above zero.
