@@ -16,6 +16,8 @@ import (
 	"github.com/imback/imback/hooks/claude"
 	"github.com/imback/imback/hooks/codex"
 	"github.com/imback/imback/internal/faults"
+	"github.com/imback/imback/internal/hooklog"
+	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/version"
 	"github.com/imback/imback/vault"
 )
@@ -48,6 +50,8 @@ type process struct {
 	ending sync.Mutex
 	// during and dir say where a fault happened; ending guards them.
 	during, dir string
+	// line is for the hook log, should the handler not live to write its own.
+	line hooklog.Line
 }
 
 func (p *process) run(args []string) ([]byte, error) {
@@ -57,7 +61,7 @@ func (p *process) run(args []string) ([]byte, error) {
 	case len(args) == 1 && args[0] == "codex":
 		decode, encode = codex.Decode, codex.Encode
 	case len(args) == 1 && args[0] == "--version":
-		return fmt.Appendln(nil, "imback-hook", version.Current()), nil
+		return fmt.Appendln(nil, "imback-hook version", version.Current()), nil
 	case len(args) == 1 && (args[0] == "--help" || args[0] == "-h"):
 		fmt.Fprintln(os.Stderr, usage)
 		return nil, nil
@@ -71,6 +75,7 @@ func (p *process) run(args []string) ([]byte, error) {
 	event.Off = off()
 	p.ending.Lock()
 	p.during, p.dir = args[0]+" hook", event.Dir
+	p.line = hooklog.Line{Kind: hooklog.Hook, Time: time.Now(), Client: args[0], Session: event.Session, Event: string(event.Kind)}
 	p.ending.Unlock()
 	if err != nil {
 		return nil, err
@@ -106,6 +111,9 @@ func (p *process) log(err error) {
 	}
 	if v, err := vault.Open(log.Dir, p.home); err == nil {
 		log.VaultDir = v.Dir
+		if p.line.Latency = time.Since(p.line.Time); p.line.Event != "" && !pause.Active(v.Dir) {
+			hooklog.Append(v.Dir, p.line)
+		}
 	}
 	log.Add(p.during, err)
 }
