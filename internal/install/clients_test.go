@@ -103,6 +103,16 @@ func TestTrustIsComputedAsCodexDoes(t *testing.T) {
 	m.wantState(HookTrust, "codex", Modified)
 }
 
+func TestTrustInUserWideHooksIsFoundBehindALink(t *testing.T) {
+	m := newRepo(t, tree{"../dotfiles/codex/": "", "../my home/.codex": "-> ../dotfiles/codex"})
+	m.Getenv = func(name string) string { return map[string]string{"CODEX_HOME": m.path("../my home/.codex")}[name] }
+	client := m.open(rig.Codex)
+	m.initGlobal()
+	m.wantState(HookTrust, "codex", Untrusted)
+	client.TrustHooks()
+	m.wantScope(HookTrust, "codex", UserWide)
+}
+
 func TestAnotherToolsCodexHookStaysTrusted(t *testing.T) {
 	m := newRepo(t, tree{"../dotfiles/hooks.json": `{"hooks": {"PreToolUse": [` + otherHook + `]}}`, ".codex/": ""})
 	must(t, os.Symlink(m.path("../dotfiles/hooks.json"), m.path(codexHooks)))

@@ -71,16 +71,18 @@ func (d *draft) hasSkills(c client) bool {
 
 // notifyOfSources names the clients whose hooks come from outside the project.
 func (d *draft) notifyOfSources(remedy string) {
-	var served []string
-	for _, c := range clients {
-		switch d.hookSource(c).scope {
-		case UserWide:
-			served = append(served, c.title+" runs imback's hooks from your user-wide set-up")
-		case InPlugin:
-			served = append(served, c.title+" runs imback's hooks from the plugin")
+	for _, outside := range []struct {
+		scope Scope
+		name  string
+	}{{UserWide, "your user-wide set-up"}, {InPlugin, "the plugin"}} {
+		var served []string
+		for _, c := range clients {
+			if d.hookSource(c).scope == outside.scope {
+				served = append(served, c.title)
+			}
 		}
-	}
-	if len(served) > 0 {
-		d.notify(remedy, "%s", strings.Join(served, ", and "))
+		if len(served) > 0 {
+			d.notify(remedy, "the hooks for %s come from %s", strings.Join(served, " and "), outside.name)
+		}
 	}
 }
