@@ -1,13 +1,14 @@
 # Where `make install` puts imback and imback-hook.
 BINDIR ?= $(HOME)/.local/bin
 LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GORELEASER ?= go run github.com/goreleaser/goreleaser/v2@v2.17.0
 BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
 
 # The shell reads these from the environment, so that any path is safe.
 export BINDIR PROJECT
 expand_home = case "$$$(1)" in "~" | "~/"*) $(1)="$$HOME$${$(1)\#"~"}" ;; esac
 
-.PHONY: run install build test lint bench eval fuzz
+.PHONY: run install build cross release test lint bench eval fuzz
 
 # Install, then set PROJECT up, or without PROJECT play the demo.
 run: install
@@ -21,6 +22,21 @@ install:
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
+
+# Compile and link both programs for every platform of .goreleaser.yaml. Other platforms
+# skip optimisation and debug data, which finds the same errors in two thirds of the time.
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+cross:
+	@for platform in $(PLATFORMS); do \
+		echo "$$platform"; gcflags='all=-N -l -dwarf=false'; \
+		[ "$$platform" != "$$(go env GOHOSTOS)/$$(go env GOHOSTARCH)" ] || gcflags=; \
+		GOGC=400 GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -gcflags="$$gcflags" -o "build/$$platform/" ./cmd/... || exit 1; \
+	done
+
+# Build the archives in dist/, publishing nothing, and hold this platform's to what test/dist expects.
+release:
+	$(GORELEASER) release --clean --skip=publish $$(git describe --exact-match --tags >/dev/null 2>&1 || echo --snapshot)
+	go test ./test/dist -count 1 -run Archive -goreleased "$$PWD/dist"
 
 test:
 	go test ./...
