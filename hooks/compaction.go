@@ -10,6 +10,7 @@ import (
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/canary"
 	"github.com/imback/imback/internal/render"
+	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/internal/shellline"
 )
 
@@ -20,7 +21,7 @@ func (h *handler) beforeCompaction() {
 }
 
 func (h *handler) compacted() {
-	h.fault(errors.Join(h.session.NewWindow(h.vault), h.session.Watch(h.vault).Announce(h.ctx)))
+	h.fault(h.session.Watch(h.vault).Announce(h.ctx))
 }
 
 func (h *handler) afterCompaction() Reply {
@@ -55,7 +56,10 @@ func (h *handler) beforeTool() Reply {
 	if reason := h.anchorCommands(line, watch); reason != "" {
 		return Reply{Deny: reason}
 	}
-	verdict, token, err := watch.Check(h.ctx, func() bool { return !h.Tool.ReadOnly && (h.Tool.Shell == "" || !line.OnlyReads()) })
+	if h.Tool.Call != "" {
+		h.fault(session.Call{ID: h.Tool.Call, Session: h.session, Dir: h.Dir}.Announce(h.vault))
+	}
+	verdict, token, err := watch.Check(h.ctx, func() bool { return !h.Tool.ReadOnly && !h.Tool.Own && (h.Tool.Shell == "" || !line.OnlyReads()) })
 	h.fault(err)
 	switch verdict {
 	case canary.Deliver:

@@ -55,6 +55,9 @@ type Event struct {
 type Tool struct {
 	// ReadOnly is true for a tool that the client knows to change nothing.
 	ReadOnly bool
+	// Own is true for a tool of `imback mcp`, and Call is then the client's id for the call.
+	Own  bool
+	Call string
 	// Shell is the line, if the tool is a shell.
 	Shell string
 	// Files are those that the call would edit, absolute or from the event's Dir.

@@ -44,6 +44,7 @@ type Payload struct {
 	Said       string    `json:"last_assistant_message,omitempty"`
 	SentBack   bool      `json:"stop_hook_active,omitempty"`
 	Tool       string    `json:"tool_name,omitempty"`
+	Call       string    `json:"tool_use_id,omitempty"`
 	Input      ToolInput `json:"tool_input,omitzero"`
 }
 

@@ -18,6 +18,9 @@ import (
 
 const maxPayload = 64 << 20
 
+// ownTools begins the name that both clients give to each tool of `imback mcp`.
+const ownTools = "mcp__imback__"
+
 // Payload is what a client writes to a hook's standard input.
 type Payload struct {
 	Event      string `json:"hook_event_name"`
@@ -30,6 +33,7 @@ type Payload struct {
 	Said       string `json:"last_assistant_message"`
 	SentBack   bool   `json:"stop_hook_active"`
 	Tool       string `json:"tool_name"`
+	Call       string `json:"tool_use_id"`
 	Input      struct {
 		Command  string `json:"command"`
 		File     string `json:"file_path"`
@@ -73,6 +77,8 @@ func (p Payload) Common(client string) hooks.Event {
 	case "PreToolUse":
 		if e.Kind = hooks.BeforeTool; p.Tool == "Bash" {
 			e.Tool.Shell = p.Input.Command
+		} else if strings.HasPrefix(p.Tool, ownTools) {
+			e.Tool.Own, e.Tool.Call = true, p.Call
 		}
 	case "PreCompact":
 		e.Kind = hooks.BeforeCompaction

@@ -1,0 +1,41 @@
+package safefile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+)
+
+const olderSuffix = ".old"
+
+// AppendLog is Append for a log that is set aside once it passes limit bytes,
+// in place of the one set aside before.
+func AppendLog(path string, line []byte, limit int64) error {
+	f, err := openPrivate(path, os.O_WRONLY|os.O_APPEND)
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, cause(err))
+	}
+	_, err = f.Write(line)
+	// An append leaves the offset at the end, which spares a stat.
+	size, _ := f.Seek(0, io.SeekCurrent)
+	if err = errors.Join(err, f.Close()); err != nil {
+		return fmt.Errorf("write %s: %w", path, cause(err))
+	}
+	if size > limit {
+		// Another writer may just have set it aside. If the rename fails, the next one tries.
+		if info, err := os.Lstat(path); err == nil && info.Size() > limit {
+			_ = os.Rename(path, path+olderSuffix)
+		}
+	}
+	return nil
+}
+
+// ReadLog returns what is left of such a log, oldest first. One that cannot be read is empty.
+func ReadLog(path string) []byte {
+	// In this order, a log that is set aside meanwhile is not missed.
+	newer, _ := Read(path, maxRecord)
+	older, _ := Read(path+olderSuffix, maxRecord)
+	return slices.Concat(older, newer)
+}
