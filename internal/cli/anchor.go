@@ -7,10 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/internal/actions"
 	"github.com/imback/imback/internal/block"
-	"github.com/imback/imback/internal/canary"
 	"github.com/imback/imback/internal/render"
-	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/vault"
 )
@@ -56,25 +55,19 @@ func (a *app) anchorSetCommand() *cobra.Command {
 		Example: `  imback anchor set --goal "Add retries" --rejected "A queue: too slow" --file upload.go`,
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
-			work, err := a.work(&flags, v)
+			actor := a.actor(v, session.Session{})
+			work, err := actor.Work(flags.Account)
 			if err != nil {
 				return err
 			}
-			s, err := a.anchoredSession(v)
-			if err != nil {
+			if actor.Session, err = a.anchoredSession(v); err != nil {
 				return err
 			}
-			for i, claim := range work.Done {
-				if check := flags.checks[claim]; check != "" {
-					work.Done[i] += " (check: `" + check + "`)"
-				}
-			}
-			work = work.Redacted()
-			out, err := request.Do(ctx, v, a.dir, request.Request{Session: s, Anchor: &work})
-			if err != nil {
+			result := anchorResult{Key: actor.Session.Key}
+			if result.Queued, err = actor.SetAnchor(ctx, work); err != nil {
 				return err
 			}
-			return report(a, anchorResult{Key: s.Key, Queued: out.Queued}, func() { a.say("Anchored session %s.%s", s.Key, queued(out.Queued)) })
+			return report(a, result, func() { a.say("%s", actions.Anchored(result.Key, result.Queued)) })
 		}),
 	}
 	flags.register(cmd)
@@ -92,10 +85,9 @@ func (a *app) anchorShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			whole, err := s.Anchor(ctx, v)
-			a.warn(err)
+			whole, token := a.actor(v, s).Anchor(ctx)
 			whole.Limits = append([]anchor.Limit{}, whole.Limits...)
-			result := anchorResult{Key: s.Key, Anchor: &whole, Token: s.Watch(v).Token()}
+			result := anchorResult{Key: s.Key, Anchor: &whole, Token: token}
 			return report(a, result, func() { a.say("%s", block.Render(block.Unlimited, render.Anchor(whole, s.Key, result.Token))) })
 		}),
 	}
@@ -113,14 +105,11 @@ func (a *app) anchorAckCommand() *cobra.Command {
 		Example: "  imback anchor ack canary-1a2b3c4d",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) error {
-			if _, err := canary.Find(v.Dir, args[0]); err != nil {
-				return err
-			}
-			out, err := request.Do(ctx, v, a.dir, request.Request{Ack: args[0]})
+			isQueued, err := a.actor(v, session.Session{}).Ack(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			return report(a, ackResult{Token: args[0], Queued: out.Queued}, func() { a.say("Acknowledged; you can go on.") })
+			return report(a, ackResult{Token: args[0], Queued: isQueued}, func() { a.say(actions.Acknowledged) })
 		}),
 	}
 }

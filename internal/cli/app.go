@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/internal/actions"
 	"github.com/imback/imback/internal/install"
 	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/internal/safefile"
@@ -55,10 +56,14 @@ func (a *app) inVault(run func(ctx context.Context, v *vault.Vault, args []strin
 	}
 }
 
+// actor is the command's caller, for the work that it shares with an MCP tool.
+func (a *app) actor(v *vault.Vault, s session.Session) actions.Actor {
+	return actions.Actor{Vault: v, Dir: a.dir, Session: s, Getenv: a.getenv, Dashes: "--", Note: a.note}
+}
+
 // catchUp saves the turns that no hook got to, so that a command sees them.
 func (a *app) catchUp(ctx context.Context, v *vault.Vault) {
-	const sessions = 8
-	a.warn(session.CatchUp(ctx, v, sessions))
+	a.actor(v, session.Session{}).CatchUp(ctx)
 }
 
 func (a *app) sessionFlag(cmd *cobra.Command) {
@@ -89,3 +94,8 @@ func (a *app) warn(err error) {
 }
 
 func (a *app) note(text string) { fmt.Fprintln(a.stderr, "imback:", printable(text)) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

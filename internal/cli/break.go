@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/imback/imback/internal/request"
+	"github.com/imback/imback/internal/actions"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
 )
@@ -32,26 +30,16 @@ Limits, rejected routes and files add up. --next and --stuck replace the last.`,
     --next "Wire it into upload.go" --file upload.go --limit "Do not touch config.yaml"`,
 		Args: cobra.NoArgs,
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
-			work, err := a.work(&flags, v)
+			actor := a.actor(v, a.session(v))
+			work, err := actor.Work(flags.Account)
 			if err != nil {
 				return err
 			}
-			s := a.session(v)
-			a.warn(s.SaveNow(ctx, v))
-			prepared, err := snapshot.Prepare(ctx, v, snapshot.Break{
-				Session: s.Session, Client: s.Client, Work: work, Checks: flags.checks, Transcript: s.Heard(ctx, v),
-			})
-			if errors.Is(err, snapshot.ErrNoTask) {
-				return usagef("there is no open task to update; give --goal")
-			} else if err != nil {
+			var result taskResult
+			if result.ID, result.Queued, err = actor.Break(ctx, work); err != nil {
 				return err
 			}
-			out, err := request.Do(ctx, v, a.dir, request.Request{Break: &prepared})
-			if err != nil {
-				return err
-			}
-			result := taskResult{ID: cmp.Or(out.Task, prepared.ID), Queued: out.Queued}
-			return report(a, result, func() { a.say("Saved task %s.%s", result.ID, queued(out.Queued)) })
+			return report(a, result, func() { a.say("%s", actions.Saved(result.ID, result.Queued)) })
 		}),
 	}
 	flags.register(cmd)

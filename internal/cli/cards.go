@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/routecards"
-	"github.com/imback/imback/routecards/build"
 	"github.com/imback/imback/vault"
 )
 
@@ -26,7 +25,7 @@ func (a *app) cardsCommand() *cobra.Command {
 		Example: "  imback cards \"install the dependencies\"\n  imback cards \"add an index to the tasks table\" --explain",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.inVault(func(_ context.Context, v *vault.Vault, args []string) error {
-			explanation := a.search(v, strings.Join(args, " "))
+			explanation := a.actor(v, session.Session{}).Cards(strings.Join(args, " "))
 			result := cardsResult{Cards: append([]routecards.Card{}, explanation.Cards...)}
 			if explain {
 				result.Explain = &explanation
@@ -46,22 +45,6 @@ func (a *app) cardsCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&explain, "explain", false, "show why each note won or lost")
 	return cmd
-}
-
-func (a *app) search(v *vault.Vault, prompt string) routecards.Explanation {
-	personal, err := vault.OpenPersonal(a.home)
-	a.warn(err)
-	for _, each := range []*vault.Vault{v, personal} {
-		if each != nil {
-			_, err := build.Update(each)
-			a.warn(err)
-		}
-	}
-	index, openErr := routecards.Open(v, personal)
-	defer index.Close()
-	explanation, err := index.Explain(prompt)
-	a.warn(errors.Join(openErr, err))
-	return explanation
 }
 
 func (a *app) printExplanation(e routecards.Explanation) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/actions"
 	"github.com/imback/imback/internal/request"
 )
 
@@ -15,16 +16,16 @@ func (a *app) forgetCommand() *cobra.Command {
 		Example: "  imback forget tooling/use-pnpm",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			found, err := a.findNote(args[0], personal)
+			found, err := actions.FindNote(a.dir, a.home, args[0], personal)
 			if err != nil {
 				return err
 			}
-			forget := request.Forget{File: found.file, Personal: found.personal}
-			out, err := request.Do(cmd.Context(), found.from, a.dir, request.Request{Forget: &forget})
+			forget := request.Forget{File: found.File, Personal: found.Personal}
+			out, err := request.Do(cmd.Context(), found.From, a.dir, request.Request{Forget: &forget})
 			if err != nil {
 				return err
 			}
-			result := noteResult{ID: found.file.ID(), Path: found.vault.Path(found.file), Personal: found.personal, Queued: out.Queued}
+			result := noteResult{ID: found.File.ID(), Path: found.Vault.Path(found.File), Personal: found.Personal, Queued: out.Queued}
 			return report(a, result, func() { a.say("Forgot %s.%s", result.ID, queued(out.Queued)) })
 		},
 	}

@@ -10,11 +10,9 @@ import (
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
+	"github.com/imback/imback/internal/actions"
 	"github.com/imback/imback/internal/textfile"
 )
-
-// queuedText follows the report of a change that a sandbox kept from the vault.
-const queuedText = " The vault is not writable from here, so the next hook will store it."
 
 // report prints one result, as JSON or through text.
 func report[T any](a *app, result T, text func()) error {
@@ -74,9 +72,4 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-func queued(isQueued bool) string {
-	if isQueued {
-		return queuedText
-	}
-	return ""
-}
+func queued(isQueued bool) string { return actions.Queued(isQueued) }

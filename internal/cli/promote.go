@@ -32,7 +32,7 @@ func (a *app) promote(ctx context.Context, v *vault.Vault, p promotion) error {
 	return report(a, result, func() {
 		switch {
 		case out.Queued:
-			a.say("Proposed.%s", queuedText)
+			a.say("Proposed.%s", queued(true))
 		case out.Proposal != "":
 			a.say("Proposed as %s. It becomes a note with `imback inbox accept %s`.", out.Proposal, out.Proposal)
 		default:

@@ -8,7 +8,6 @@ import (
 
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/render"
-	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
 )
@@ -25,7 +24,7 @@ Exits 0 for FRESH, 3 for STALE, and 1 for FRESH with a check that did not pass.`
 		Example: "  imback restore\n  imback restore --verify\n  imback restore 1225-3fa9c1 --json",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) error {
-			r, err := a.restore(ctx, v, taskID(args))
+			r, err := a.actor(v, a.session(v)).Restore(ctx, taskID(args))
 			if err == nil && verify {
 				err = r.Verify(ctx, v, a.stderr)
 			}
@@ -46,23 +45,6 @@ Exits 0 for FRESH, 3 for STALE, and 1 for FRESH with a check that did not pass.`
 	cmd.Flags().BoolVar(&verify, "verify", false, "run each claim's check, and say which hold")
 	a.sessionFlag(cmd)
 	return cmd
-}
-
-func (a *app) restore(ctx context.Context, v *vault.Vault, id snapshot.ID) (snapshot.Report, error) {
-	a.catchUp(ctx, v)
-	s := a.session(v)
-	task, err := snapshot.Resolve(ctx, v, id, s.Session)
-	if err != nil {
-		return snapshot.Report{}, err
-	}
-	// At a terminal, only naming a task chooses it.
-	if s.Session == "" && id != "" || s.Session != "" && (snapshot.Current(v, s.Session) != task.ID || !task.Finished.IsZero()) {
-		_, err := request.Do(ctx, v, a.dir, request.Request{Session: s, Adopt: task.ID})
-		if a.warn(err); err == nil && !task.Finished.IsZero() {
-			a.note("task " + string(task.ID) + " was finished and is now open again")
-		}
-	}
-	return snapshot.Restore(ctx, v, task.ID)
 }
 
 func taskID(args []string) snapshot.ID {

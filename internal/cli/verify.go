@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/actions"
 	"github.com/imback/imback/internal/hermes"
 )
 
@@ -14,14 +15,14 @@ func (a *app) verifyCommand() *cobra.Command {
 		Example: "  imback verify database/concurrent-index",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			found, err := a.findNote(args[0], false)
+			found, err := actions.FindNote(a.dir, a.home, args[0], false)
 			if err == nil {
-				err = hermes.Verify(cmd.Context(), found.vault, found.file)
+				err = hermes.Verify(cmd.Context(), found.Vault, found.File)
 			}
 			if err != nil {
 				return err
 			}
-			result := noteResult{ID: found.file.ID(), Path: found.vault.Path(found.file), Personal: found.personal}
+			result := noteResult{ID: found.File.ID(), Path: found.Vault.Path(found.File), Personal: found.Personal}
 			return report(a, result, func() { a.say("Verified %s.", result.ID) })
 		},
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/imback/imback/vault"
 )
 
-// Request is one change to a vault. Exactly one of the fields after Session
+// Request is one change to a vault. Exactly one of the fields in the middle
 // is set, and what it holds is free of secrets. Applying it twice does no harm.
 type Request struct {
 	Session session.Session `json:"session"`
@@ -32,6 +32,9 @@ type Request struct {
 	Remember *hermes.Draft    `json:"remember,omitempty"`
 	Forget   *Forget          `json:"forget,omitempty"`
 	Submit   *hermes.Material `json:"submit,omitempty"`
+
+	// ByAgent keeps a Remember without a Session from passing as the user's.
+	ByAgent bool `json:"by_agent,omitempty"`
 }
 
 // Finish closes the task with this id or, without one, the session's.
@@ -96,7 +99,7 @@ func (r Request) apply(ctx context.Context, v *vault.Vault) (out Outcome, err er
 		if watch, err = canary.Find(v.Dir, r.Ack); err == nil {
 			err = watch.Ack(ctx, r.Ack)
 		}
-	case r.Remember != nil && r.Session.Session == "":
+	case r.Remember != nil && r.Session.Session == "" && !r.ByAgent:
 		out.Remembered, err = hermes.Remember(ctx, v, *r.Remember)
 	case r.Remember != nil:
 		out.Remembered, err = hermes.RememberFor(ctx, v, hermes.Witness{Client: r.Session.Client, Transcript: r.Session.Transcript}, *r.Remember)

@@ -1,0 +1,119 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/request"
+	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/routecards"
+	"github.com/imback/imback/routecards/build"
+	"github.com/imback/imback/vault"
+	"github.com/imback/imback/vault/parse"
+)
+
+// Cards searches the project's and the personal notes as they are now.
+func (a Actor) Cards(prompt string) routecards.Explanation {
+	personal, err := vault.OpenPersonal(a.Vault.Home)
+	a.warn(err)
+	for _, each := range []*vault.Vault{a.Vault, personal} {
+		if each != nil {
+			_, err := build.Update(each)
+			a.warn(err)
+		}
+	}
+	index, err := routecards.Open(a.Vault, personal)
+	a.warn(err) // the vaults that did open are still searched
+	defer index.Close()
+	explanation, err := index.Explain(prompt)
+	a.warn(err)
+	return explanation
+}
+
+// Found is a note that FindNote found.
+type Found struct {
+	// From is the vault of the folder that was asked about; Vault holds the note.
+	From, Vault *vault.Vault
+	File        vault.File
+	Personal    bool
+}
+
+// FindNote looks in the project around dir, if there is one, then in the personal vault.
+func FindNote(dir, home, name string, onlyPersonal bool) (Found, error) {
+	project, projectErr := vault.Open(dir, home)
+	if projectErr == nil && !onlyPersonal {
+		var file vault.File
+		if file, projectErr = project.Find(name); projectErr == nil {
+			return Found{From: project, Vault: project, File: file}, nil
+		}
+	}
+	if projectErr != nil && !errors.Is(projectErr, vault.ErrNoNote) && !errors.Is(projectErr, vault.ErrNotFound) {
+		return Found{}, projectErr
+	}
+	personal, err := vault.OpenPersonal(home)
+	if err != nil {
+		return Found{}, err
+	}
+	file, err := personal.Find(name)
+	if errors.Is(err, vault.ErrNoNote) && !onlyPersonal {
+		err = projectErr
+	}
+	return Found{From: cmp.Or(project, personal), Vault: personal, File: file, Personal: true}, err
+}
+
+// Read returns a note, parsed and as UTF-8 text, and counts it as used.
+func (a Actor) Read(f Found) (note vault.Note, text string, err error) {
+	data, err := f.Vault.Read(f.File)
+	if err != nil {
+		return note, "", err
+	}
+	if note, err = parse.Note(f.File.ID(), data); err != nil {
+		return note, "", fmt.Errorf("%s: %w", f.Vault.Path(f.File), err)
+	}
+	if !f.Personal {
+		a.warn(session.MarkUsed(f.Vault, f.File))
+	}
+	text, _ = textfile.Plain(data) // it has just parsed
+	return note, text, nil
+}
+
+// NoteChange is what became of a note, or of a text that was to be one.
+type NoteChange struct {
+	// ID and Path are empty when no note was made yet.
+	ID       vault.NoteID `json:"id"`
+	Path     string       `json:"path"`
+	Personal bool         `json:"personal,omitempty"`
+	Redacted bool         `json:"redacted,omitempty"`
+	// Proposal is the id in the inbox, and Reason says why the text waits there.
+	Proposal string `json:"proposal,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+	Queued   bool   `json:"queued,omitempty"`
+}
+
+// Remember stores a person's draft as it is, and an agent's only if the user typed its quote.
+func (a Actor) Remember(ctx context.Context, draft hermes.Draft) (NoteChange, error) {
+	draft.Text, draft.Quote = strings.TrimSpace(draft.Text), strings.TrimSpace(draft.Quote)
+	redacted, v, s := draft.Redacted(), a.Vault, a.Session
+	if s.Agent != "" {
+		// The user typed into the parent's session.
+		s = session.Identify(v, anchor.Key{Session: s.Session}, a.Getenv)
+	}
+	out, err := a.do(ctx, request.Request{Session: s, Remember: &redacted, ByAgent: a.Agent})
+	change := NoteChange{Personal: draft.Personal, Redacted: redacted != draft, Proposal: out.Proposal, Reason: out.Reason, Queued: out.Queued}
+	if err != nil || out.File == "" {
+		return change, err
+	}
+	if draft.Personal {
+		if v, err = vault.OpenPersonal(v.Home); err != nil {
+			return change, err
+		}
+	}
+	change.ID, change.Path = out.File.ID(), v.Path(out.File)
+	return change, nil
+}

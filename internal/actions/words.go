@@ -1,0 +1,47 @@
+package actions
+
+import (
+	"fmt"
+
+	"github.com/imback/imback/anchor"
+	"github.com/imback/imback/snapshot"
+)
+
+// Acknowledged words the outcome of Ack.
+const Acknowledged = "Acknowledged; you can go on."
+
+// Queued follows the report of a change that a sandbox kept from the vault, and is otherwise empty.
+func Queued(queued bool) string {
+	if queued {
+		return " The vault is not writable from here, so the next hook will store it."
+	}
+	return ""
+}
+
+// Saved words the outcome of Break.
+func Saved(id snapshot.ID, queued bool) string {
+	return fmt.Sprintf("Saved task %s.%s", id, Queued(queued))
+}
+
+// Anchored words the outcome of SetAnchor.
+func Anchored(key anchor.Key, queued bool) string {
+	return fmt.Sprintf("Anchored session %s.%s", key, Queued(queued))
+}
+
+// Remembered words the outcome of Remember.
+func Remembered(c NoteChange) (text string) {
+	switch {
+	case c.Queued:
+		text = "Noted." + Queued(true)
+	case c.ID != "":
+		text = fmt.Sprintf("Remembered %s in %s.", c.ID, c.Path)
+	case c.Proposal != "":
+		text = fmt.Sprintf("Proposed as %s, since %s. The user can accept it with `imback inbox accept %[1]s`.", c.Proposal, c.Reason)
+	default:
+		text = fmt.Sprintf("Not remembered, since %s.", c.Reason)
+	}
+	if c.Redacted {
+		text += "\nWhat looked like a secret was left out."
+	}
+	return text
+}
