@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/doctor"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	var fix bool
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the installation and the vault's state, and show what hooks cost",
+		Long: `Check the programs, PATH, set-up, trust, index, journal, cursors and locks, and show
+the hooks' recent errors and timings, and the tokens added to each session.
+
+--fix mends what can lose nothing, and says what it did. It never gives Codex's
+trust and never edits a note. Exits 1 while something is broken.`,
+		Example: "  imback doctor\n  imback doctor --fix\n  imback doctor --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			opts, run := a.installOptions(), doctor.Examine
+			if opts.BinDir, err = binDir(); err != nil {
+				return err
+			}
+			if fix {
+				run = doctor.Fix
+			}
+			r := run(cmd.Context(), opts)
+			if err := report(a, r, func() { a.printDoctor(r, fix) }); err != nil || r.OK {
+				return err
+			}
+			return exitStatus(exitFailed)
+		},
+	}
+	cmd.Flags().BoolVar(&fix, "fix", false, "mend what is safe to mend")
+	return cmd
+}
+
+func (a *app) printDoctor(r doctor.Report, fix bool) {
+	rows := [][]string{{"STATE", "CHECK", "DETAIL"}}
+	var remedies []string
+	for _, row := range r.Rows {
+		name := strings.TrimSpace(row.Client + " " + row.Check)
+		rows = append(rows, []string{string(row.State), name, cell(row.Detail, 400)})
+		if remedy := name + ": " + row.Remedy; row.Remedy != "" && !slices.Contains(remedies, remedy) {
+			remedies = append(remedies, remedy)
+		}
+	}
+	a.table(rows)
+	a.list("Hook faults in the last week, newest first", faultLines(r.Faults))
+	a.printTimings(r.Timings)
+	a.printCosts(r.Sessions)
+	a.list("Fixed", r.Fixed)
+	a.list("Could not fix", r.NotFixed)
+	if fix && len(r.Fixed)+len(r.NotFixed) == 0 {
+		a.say("\nThere was nothing that --fix could mend.")
+	}
+	a.list("To do", remedies)
+}
+
+func (a *app) printTimings(timings []doctor.Timing) {
+	if len(timings) == 0 {
+		return
+	}
+	rows := [][]string{{"CLIENT", "EVENT", "RUNS", "MEDIAN", "SLOWEST"}}
+	for _, t := range timings {
+		rows = append(rows, []string{t.Client, t.Event, fmt.Sprint(t.Count), fmt.Sprintf("%.1f ms", t.MedianMS), fmt.Sprintf("%.1f ms", t.SlowestMS)})
+	}
+	a.say("\nHooks in the last week, not counting the start of the process:")
+	a.table(rows)
+}
+
+func (a *app) printCosts(sessions []doctor.Cost) {
+	const shown = 10
+	if len(sessions) == 0 {
+		return
+	}
+	rows := [][]string{{"SESSION", "CLIENT", "LAST SEEN", "BYTES", "TOKENS"}}
+	for _, s := range sessions[:min(len(sessions), shown)] {
+		rows = append(rows, []string{cmp.Or(s.Session, "unknown"), s.Client, s.Last.Local().Format(time.DateTime), fmt.Sprint(s.Bytes), fmt.Sprint("~", s.Tokens)})
+	}
+	a.say("\nAdded by hooks and MCP tools, estimated at %d bytes a token:", doctor.BytesPerToken)
+	a.table(rows)
+	if more := len(sessions) - shown; more > 0 {
+		a.say("%d more in `imback doctor --json`.", more)
+	}
+}
