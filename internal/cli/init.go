@@ -14,7 +14,7 @@ import (
 
 func (a *app) initCommand() *cobra.Command {
 	var vaultDir string
-	var dryRun, global, standalone bool
+	var dryRun, global, standalone, mcp bool
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Set this project up for Claude Code and Codex",
@@ -25,6 +25,12 @@ With --global, the rule text, hooks and skills go into your own settings instead
 wherever there is a vault. After that, or with the plugins, init makes only the vault.`,
 		Example: "  imback init\n  imback init --dry-run\n  imback init --global\n  imback init --vault ~/Obsidian/shop",
 		Args:    cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			if global && (standalone || mcp || cmd.Flags().Changed("vault")) {
+				return usagef("--global sets up no project, so it goes with none of --vault, --standalone and --mcp")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			opts := a.installOptions()
 			if opts.VaultDir, err = homedir.Expand(vaultDir); err != nil {
@@ -36,7 +42,7 @@ wherever there is a vault. After that, or with the plugins, init makes only the 
 			if global {
 				return a.initGlobal(opts, dryRun)
 			}
-			opts.Standalone = standalone
+			opts.Standalone, opts.MCP = standalone, mcp
 			plan, err := install.Init(opts)
 			if err != nil {
 				return err
@@ -53,8 +59,7 @@ wherever there is a vault. After that, or with the plugins, init makes only the 
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the change and make none")
 	cmd.Flags().BoolVar(&global, "global", false, "set both clients up for all your projects")
 	cmd.Flags().BoolVar(&standalone, "standalone", false, "also write what --global or a plugin supplies, as for teammates")
-	cmd.MarkFlagsMutuallyExclusive("global", "vault")
-	cmd.MarkFlagsMutuallyExclusive("global", "standalone")
+	cmd.Flags().BoolVar(&mcp, "mcp", false, "also register imback's MCP server with both clients")
 	return cmd
 }
 

@@ -10,6 +10,8 @@ import (
 	"os/signal"
 
 	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/actions"
 )
 
 const (
@@ -44,7 +46,8 @@ func Main(args []string) int {
 	}
 	fmt.Fprintln(a.stderr, "imback:", printable(err.Error()))
 	// What fails before a command begins is cobra's parsing.
-	if _, isUsage := errors.AsType[usageError](err); isUsage || !a.began {
+	_, isMistake := errors.AsType[actions.Mistake](err)
+	if _, isUsage := errors.AsType[usageError](err); isUsage || isMistake || !a.began {
 		fmt.Fprintf(a.stderr, "Run `%s --help` for usage.\n", cmd.CommandPath())
 		return exitUsage
 	}
@@ -63,7 +66,6 @@ Exit codes: 0 fine, 1 failed, 2 wrong usage, 3 STALE.`,
 		Example:           "  imback init\n  imback remember \"Use pnpm, never npm\"\n  imback restore",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.begin() },
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
@@ -72,7 +74,7 @@ Exit codes: 0 fine, 1 failed, 2 wrong usage, 3 STALE.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Set-up:", []*cobra.Command{a.initCommand(), a.uninstallCommand(), a.statusCommand(), a.allowCommand(), a.pauseCommand(), a.demoCommand()}},
+		{"Set-up:", []*cobra.Command{a.initCommand(), a.uninstallCommand(), a.statusCommand(), a.doctorCommand(), a.mcpCommand(), a.parityCommand(), a.allowCommand(), a.pauseCommand(), a.demoCommand(), a.pluginCommand()}},
 		{"Tasks:", []*cobra.Command{a.breakCommand(), a.restoreCommand(), a.snapshotsCommand(), a.finishCommand(), a.anchorCommand()}},
 		{"Notes:", []*cobra.Command{a.rememberCommand(), a.forgetCommand(), a.readCommand(), a.cardsCommand(), a.indexCommand(), a.regressCommand()}},
 		{"Learning:", []*cobra.Command{a.importCommand(), a.hermesCommand(), a.inboxCommand(), a.shareCommand(), a.verifyCommand(), a.historyCommand(), a.rollbackCommand()}},
@@ -84,6 +86,8 @@ Exit codes: 0 fine, 1 failed, 2 wrong usage, 3 STALE.`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(a.backgroundCommand())
+	root.AddCommand(a.versionCommand(), a.backgroundCommand())
+	a.addVersionFlag(root)
+	a.addCompletion(root)
 	return root
 }

@@ -26,6 +26,8 @@ type Options struct {
 	// Standalone has Init write every part into the project, even those that
 	// the user-wide set-up or a plugin supplies.
 	Standalone bool
+	// MCP has Init register `imback mcp` with both clients.
+	MCP bool
 	// Getenv reads the user's environment. Nil means an empty one.
 	Getenv func(string) string
 }
@@ -56,6 +58,9 @@ func Init(opts Options) (Plan, error) {
 	}
 	d.loadRecord()
 	d.addOwnParts()
+	if opts.MCP {
+		d.addMCP()
+	}
 	d.record.store()
 	d.planFiles()
 	d.notifyOfSources("to write them here too, as for teammates, run `imback init --standalone`")
@@ -112,6 +117,7 @@ func Uninstall(opts Options) (Plan, error) {
 	d.loadRecord()
 	d.removeHooks(claude)
 	d.removeCodexHooks(codex)
+	d.removeMCP()
 	d.removeExclusion()
 	d.removeRules()
 	for _, c := range clients {

@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/mcpserver"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve imback's commands as MCP tools",
+		Long: `Speak the Model Context Protocol on standard input and output, for the project
+around this folder. A client starts this; ` + "`imback init --mcp`" + ` tells both to.
+
+The tools are cards, read, remember, break, restore, anchor and library_search.`,
+		Example: "  imback init --mcp\n  imback mcp",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return mcpserver.Server{Dir: a.dir, Home: a.home, Getenv: a.getenv}.Serve(cmd.Context(), os.Stdin, os.Stdout)
+		},
+	}
+}
