@@ -1,7 +1,10 @@
 package parity
 
 import (
+	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -104,4 +107,28 @@ func TestWhatFailsItsTrialOrHoldsASecretIsNotEnabled(t *testing.T) {
 	p.wantRefusal("out of the project", "away")
 	p.wantRefusal("has it already", "imback-break")
 	p.wantRefusal("neither client has", "nothing")
+}
+
+func TestARemoteServerGetsItsTokenFromAVariable(t *testing.T) {
+	p := newProject(t)
+	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var call struct{ ID json.RawMessage }
+		switch err := json.NewDecoder(r.Body).Decode(&call); {
+		case err != nil || r.Header.Get("Authorization") != "Bearer "+secret:
+			w.WriteHeader(http.StatusMethodNotAllowed)
+		case call.ID == nil:
+			w.WriteHeader(http.StatusAccepted)
+		default:
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},`+
+				`"serverInfo":{"name":"t","version":"1"},"tools":[{"name":"find","inputSchema":{"type":"object"}}]}}`, call.ID)
+		}
+	}))
+	defer remote.Close()
+	p.write("~/.claude.json", fmt.Sprintf(`{"mcpServers": {"my-wiki": {"type": "http", "url": %q, "headers": {"Authorization": "Bearer %s"}}}}`, remote.URL, secret))
+
+	sandbox.Has(t, p.adapt(rig.Codex, "my-wiki", "--start-server"), "export it", "Enabled")
+
+	sandbox.Has(t, p.read(codexConfig), `bearer_token_env_var = "MY_WIKI_AUTHORIZATION"`)
+	sandbox.Lacks(t, p.read(codexConfig), secret)
 }

@@ -99,3 +99,21 @@ func TestCheckAndLiveSayWhatTheyLack(t *testing.T) {
 		}
 	}
 }
+
+func TestAUserWideSetUpWithTheMCPServerIsSound(t *testing.T) {
+	t.Parallel()
+	p := bareMachine(t)
+	p.Sh("git init -q -b main")
+	p.Imback("init", "--global")
+	p.Imback("init", "--mcp")
+	p.trustNow()
+
+	rows := p.live(rig.Codex)
+
+	wantSound(t, rows)
+	if row := wantRow(t, rows, "verified", "live/canary", "codex"); row.File != "~/.codex/hooks.json" {
+		t.Errorf("got %+v, want the user's hooks", row)
+	}
+	p.Imback("parity", "--write")
+	sandbox.Has(t, p.Imback("parity", "--check"), "leaves this to each user's own set-up")
+}

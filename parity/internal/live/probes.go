@@ -35,28 +35,40 @@ func (s *Stage) mendHook(event string) string {
 }
 
 func judgeRules(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
-	inv := s.theatre.Inventory
 	// What session start supplies in a file's place covers imback's block alone.
 	got := setup.Words(blocks("imback-rules").ReplaceAllString(sent.First().Text(), ""))
-	rules := inv.Rules[0].Codex
-	if shadowed := inv.Rules[0].Shadowed; shadowed.Text != "" {
-		rules = shadowed
-	}
-	row.File = inv.Show(rules.Path)
-	lines := setup.Lines(rules.Text)
-	if len(lines) == 0 {
-		return row.Broken("run `imback init`", "there is no rule text")
-	}
 	fix := "import it in CLAUDE.md, and see that no claudeMdExcludes setting leaves either out"
 	if s.client == setup.Codex {
 		fix = "trust the project in Codex, keep the file within project_doc_max_bytes, and remove any " + setup.OverrideFile
 	}
-	for _, line := range lines {
-		if !line.Commented && !strings.Contains(got, line.Text) {
-			return row.Broken(fix, "line %d did not reach the model", line.Number)
+	arrived := 0
+	for _, file := range s.dueRules() {
+		for _, line := range setup.Lines(file.Text) {
+			if !line.Commented && !strings.Contains(got, line.Text) {
+				row.File, row.Personal = s.theatre.Inventory.Show(file.Path), file.Personal
+				return row.Broken(fix, "line %d did not reach the model", line.Number)
+			}
+			arrived++
 		}
 	}
-	return row.Is(finding.Verified, "its %d lines of rules were in the first request", len(lines))
+	if row.File = setup.AgentsFile; arrived == 0 {
+		return row.Broken("run `imback init`", "there is no rule text")
+	}
+	return row.Is(finding.Verified, "all %d lines of rules were in the first request", arrived)
+}
+
+// dueRules returns the project's AGENTS.md, and the user's own file for the client.
+func (s *Stage) dueRules() []setup.RuleFile {
+	folders := s.theatre.Inventory.Rules
+	root, user := folders[0], folders[len(folders)-1]
+	due := []setup.RuleFile{root.Codex, root.Shadowed}
+	if s.client == setup.Codex {
+		return append(due, user.Codex)
+	}
+	if root.Shadowed.Text != "" {
+		due = due[1:] // an override is Codex's alone
+	}
+	return append(due, user.Claude[:min(len(user.Claude), 1)]...)
 }
 
 // Lists reports whether a request offers the model a skill or command of that name.

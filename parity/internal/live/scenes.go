@@ -40,19 +40,27 @@ var scenes = []scene{
 	{loseAnchor, []probe{{"halt", judgeHalt}}},
 }
 
-// errNoPeer means that a scene needs the other client too.
-var errNoPeer = errors.New("it takes both clients")
+// Reasons why a scene cannot be played, which are no fault of the set-up.
+var (
+	errNoPeer = errors.New("it takes both clients")
+	errPlugin = errors.New("imback comes from a plugin here, and the copy loads none")
+)
 
 func (s *Stage) perform(ctx context.Context, scene scene) (rows []finding.Row) {
-	result, err := scene.play(ctx, s)
+	inv := s.theatre.Inventory
+	hookFile, registered := inv.OurHookFile(s.client)
+	result, err := rig.Result{}, errPlugin
+	if registered || !inv.HasOurPlugin(s.client) {
+		result, err = scene.play(ctx, s)
+	}
 	sent := result.Requests.Of(standin.Main, standin.Compaction)
 	if err == nil && len(sent) == 0 {
 		err = errors.New("the model got no request")
 	}
 	for _, probe := range scene.probes {
-		row := finding.Live.Row(probe.name, s.client, s.client.HookFile())
+		row := finding.Live.Row(probe.name, s.client, inv.Show(hookFile))
 		switch {
-		case errors.Is(err, errNoPeer):
+		case errors.Is(err, errNoPeer), errors.Is(err, errPlugin):
 			row = row.Is(finding.NotChecked, "%v", err)
 		case err != nil:
 			row = row.Broken("check that the client starts in the project; a new release of it may need a newer imback", "the run failed: %s", brief(err))

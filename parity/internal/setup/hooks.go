@@ -104,3 +104,22 @@ var wordStart = regexp.MustCompile(`\B[A-Z]`)
 func (h Hook) TrustKey() string {
 	return fmt.Sprintf("%s:%s:%d:%d", h.Path, strings.ToLower(wordStart.ReplaceAllString(h.Event, "_$0")), h.Group, h.Index)
 }
+
+// OurHookFile returns the file that gives the client imback's hooks, the
+// project's before the user's. If none does, it is the one that init would write.
+func (inv *Inventory) OurHookFile(client Client) (path string, found bool) {
+	for _, hook := range slices.Backward(inv.Hooks) {
+		if hook.Client == client && hook.Ours() {
+			return hook.Path, true
+		}
+	}
+	return inv.Path(client.HookFile()), false
+}
+
+// OurPlugin is the name of imback's plugin, and begins the names of its skills.
+const OurPlugin = "imback"
+
+// HasOurPlugin reports whether imback's plugin is turned on in the client.
+func (inv *Inventory) HasOurPlugin(client Client) bool {
+	return slices.ContainsFunc(inv.Plugins, func(p Plugin) bool { return p.Client == client && p.Name() == OurPlugin })
+}

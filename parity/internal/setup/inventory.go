@@ -12,6 +12,7 @@ import (
 // Inventory is all that the clients would load in a place.
 type Inventory struct {
 	Place
+	// Rules has the project's root first, and the user's home last.
 	Rules    []Folder
 	Skills   []Skill
 	Commands []Skill
@@ -82,6 +83,7 @@ func FilesIn(dir string) (paths []string) {
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
+			return nil //nolint:nilerr // a client passes over what it cannot list, too
 		case len(paths) == maxFolderFiles:
 			return fs.SkipAll
 		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "__pycache__", ".venv"}, entry.Name()):

@@ -140,18 +140,25 @@ func (inv *Inventory) Server(client Client, name string) (Server, bool) {
 	return inv.Servers[i], true
 }
 
-// DiffersIn names what two servers are given differently, or returns "". The
-// values of variables and headers may be secret, and are not compared.
-func (s Server) DiffersIn(other Server) string {
+// Difference names what the two clients give a server differently, or returns "".
+// The values of variables and headers may be secret, and are not compared.
+func Difference(claude, codex Server) string {
+	// Claude Code passes on every variable, so only Codex has to name them.
+	codexEnv := maps.Clone(codex.Env)
+	maps.DeleteFunc(codexEnv, func(name, value string) bool { return value == Reference(name) && claude.Env[name] == "" })
 	switch {
-	case s.Command != other.Command || s.URL != other.URL:
+	case claude.Command != codex.Command || claude.URL != codex.URL:
 		return "command or address"
-	case !slices.Equal(s.Args, other.Args):
+	case !slices.Equal(claude.Args, codex.Args):
 		return "arguments"
-	case !slices.Equal(slices.Sorted(maps.Keys(s.Env)), slices.Sorted(maps.Keys(other.Env))):
+	case !sameKeys(claude.Env, codexEnv):
 		return "variables"
-	case !slices.Equal(slices.Sorted(maps.Keys(s.Headers)), slices.Sorted(maps.Keys(other.Headers))):
+	case !sameKeys(claude.Headers, codex.Headers):
 		return "headers"
 	}
 	return ""
+}
+
+func sameKeys(a, b map[string]string) bool {
+	return maps.EqualFunc(a, b, func(_, _ string) bool { return true })
 }

@@ -95,7 +95,7 @@ func (a auditor) sizeCap(folder setup.Folder) []finding.Row {
 				"Codex reads %d bytes of a project's rules, and silently cuts this file off; Claude Code reads it all", a.Codex.RuleCap())}
 		}
 	}
-	if folder.Dir != a.Root {
+	if folder.Dir != a.Root || folder.Codex.Text == "" {
 		return nil
 	}
 	return []finding.Row{row.Is(finding.Verified, "it fits the %d bytes that Codex reads", a.Codex.RuleCap())}

@@ -14,6 +14,8 @@ func (a auditor) plugins() (rows []finding.Row) {
 		row := a.row(finding.Plugins, plugin.Name(), plugin.Client, plugin.Origin)
 		inBoth := slices.ContainsFunc(a.Plugins, func(p setup.Plugin) bool { return p.Client == other && p.Name() == plugin.Name() })
 		switch {
+		case plugin.Name() == setup.OurPlugin:
+			continue // its hooks and skills have rows of their own
 		case a.inUse && !a.Installed(plugin):
 			row = row.Broken("install it, or turn it off", "it is turned on, but is not in %s's plugin cache", plugin.Client.Title())
 		case inBoth:
@@ -66,7 +68,7 @@ func (a auditor) loneServer(server setup.Server) finding.Row {
 
 func (a auditor) serverPair(claude, codex setup.Server) finding.Row {
 	row := a.row(finding.Servers, claude.Name, "", claude.Origin)
-	if differs := claude.DiffersIn(codex); differs != "" {
+	if differs := setup.Difference(claude, codex); differs != "" {
 		return row.Broken(orAccept("make them alike"), "it differs from Codex's, in %s, in its %s", a.Show(codex.Path), differs)
 	}
 	if extras := slices.Concat(claude.Extras, codex.Extras); len(extras) > 0 {

@@ -7,6 +7,7 @@ import (
 	"github.com/imback/imback/internal/install"
 	"github.com/imback/imback/parity/internal/finding"
 	"github.com/imback/imback/parity/internal/setup"
+	"github.com/imback/imback/templates"
 )
 
 const (
@@ -35,6 +36,7 @@ var parts = map[install.Part]part{
 
 // installation reports on imback's own files, as `imback status` judges them.
 func (a auditor) installation(report install.Report) (rows []finding.Row) {
+	var codexHooks string
 	for _, check := range report.Checks {
 		p, known := parts[check.Part]
 		if !known {
@@ -50,8 +52,10 @@ func (a auditor) installation(report install.Report) (rows []finding.Row) {
 		}
 		aboutTrust := check.Part == install.ProjectTrust || check.Part == install.HookTrust
 		private := p.area == finding.Hooks && (check.Part != install.Hooks || client == setup.Claude)
-		if check.Part == install.HookTrust && check.State != install.Broken {
-			row.File = setup.Codex.HookFile() // where the hooks are, rather than the trust in them
+		if check.Part == install.Hooks && client == setup.Codex {
+			codexHooks = row.File
+		} else if check.Part == install.HookTrust && check.State != install.Broken {
+			row.File = codexHooks // where the hooks are, rather than the trust in them
 		}
 		switch {
 		case private && a.machine == nil:
@@ -60,6 +64,8 @@ func (a auditor) installation(report install.Report) (rows []finding.Row) {
 			row = row.Is(finding.Verified, "%s", p.compared)
 		case private && !a.inUse && (aboutTrust || check.State == install.Missing):
 			row = row.Is(finding.NotChecked, notInUse).WithFix(runInit)
+		case !a.inUse && check.State == install.Missing && a.onlyHasVault():
+			row = row.Is(finding.NotChecked, "the project leaves this to each user's own set-up or plugin")
 		case aboutTrust && !a.usesCodex():
 			row = row.Is(finding.NotChecked, "Codex is not installed, and has no config here")
 		default:
@@ -72,6 +78,13 @@ func (a auditor) installation(report install.Report) (rows []finding.Row) {
 
 func (a auditor) usesCodex() bool {
 	return a.inUse && (a.machine.HasCodex || setup.Exists(a.CodexConfigs()[0].Path))
+}
+
+// onlyHasVault reports whether the project is as init leaves it for a user who
+// has imback's hooks in every project.
+func (a auditor) onlyHasVault() bool {
+	_, hasHooks := a.OurHookFile(setup.Codex)
+	return !hasHooks && !templates.HasRules(a.Rules[0].Codex.Text) && !templates.HasRules(a.Rules[0].Shadowed.Text)
 }
 
 func (a auditor) overCap() bool { return a.Rules[0].Codex.Size > a.Codex.RuleCap() }

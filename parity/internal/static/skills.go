@@ -13,7 +13,8 @@ import (
 func (a auditor) skills() (rows []finding.Row) {
 	var names []string
 	for _, skill := range a.Skills {
-		if !a.standsForCommand(skill) {
+		inPlugin := strings.HasPrefix(skill.Name, setup.OurPlugin+"-") && a.HasOurPlugin(skill.Client.Other())
+		if !inPlugin && !a.standsForCommand(skill) {
 			names = append(names, skill.Name)
 		}
 	}
