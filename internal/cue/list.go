@@ -10,16 +10,17 @@ import (
 // List is a set of phrases, indexed so that a text is tried only against those
 // that could begin one of its words. The zero List is empty.
 type List struct {
-	// phrases holds each as the pieces that must be found in order.
-	phrases [][]string
+	phrases []entry
 	index   *[256][]entry
 }
 
-// entry is a phrase, filed under the word that lies offset bytes into its first piece.
+// entry is a phrase, as the pieces that must be found in order.
 type entry struct {
-	first  string
+	first string
+	rest  []string
+	// key is that of the word that lies offset bytes into the first piece.
 	offset int
-	rest   []string
+	key    byte
 }
 
 // Load returns a function that reads cues/<name>.txt when first called.
@@ -72,9 +73,8 @@ func compile(phrases []string) List {
 		}
 		pieces := compilePhrase(phrase)
 		offset := longestWord(pieces[0])
-		slot := &list.index[keyAt(pieces[0], offset)]
-		*slot = append(*slot, entry{pieces[0], offset, pieces[1:]})
-		list.phrases = append(list.phrases, pieces)
+		e := entry{first: pieces[0], rest: pieces[1:], offset: offset, key: keyAt(pieces[0], offset)}
+		list.phrases, list.index[e.key] = append(list.phrases, e), append(list.index[e.key], e)
 	}
 	return list
 }
@@ -102,25 +102,22 @@ func keyAt(text string, i int) byte {
 	return text[i]*37 + text[i+1]
 }
 
-// Has reports whether any of the list's phrases is found.
-func (n Normal) Has(list List) bool { return list.find(string(n), true) }
+func beginsWord(text string, i int) bool { return text[i] >= wide || i > 0 && text[i-1] == ' ' }
 
-// find looks for a whole phrase, or only for its first piece.
-func (l List) find(text string, whole bool) bool {
-	if l.index == nil {
+// Has reports whether any of the list's phrases is found.
+func (n Normal) Has(list List) bool {
+	if list.index == nil {
 		return false
 	}
-	before := byte(0)
+	text := string(n)
 	for i := range len(text) - 1 {
-		begins := before == ' ' || text[i] >= wide
-		if before = text[i]; !begins {
+		if !beginsWord(text, i) {
 			continue
 		}
-		for _, e := range l.index[keyAt(text, i)] {
-			if i < e.offset || !strings.HasPrefix(text[i-e.offset:], e.first) {
-				continue
-			}
-			if !whole || matches(text[i-e.offset+len(strings.TrimSuffix(e.first, " ")):], e.rest) {
+		slot := list.index[keyAt(text, i)]
+		for j := range slot {
+			e := &slot[j]
+			if at := i - e.offset; at >= 0 && strings.HasPrefix(text[at:], e.first) && matches(text[at+len(strings.TrimSuffix(e.first, " ")):], e.rest) {
 				return true
 			}
 		}
@@ -154,13 +151,16 @@ func matches(text string, pieces []string) bool {
 // Without blanks out each of the list's phrases.
 func (n Normal) Without(list List) Normal {
 	text := string(n)
-	if !list.find(text, false) {
-		return n
+	var present [256]bool
+	for i := range len(text) - 1 {
+		if beginsWord(text, i) {
+			present[keyAt(text, i)] = true
+		}
 	}
 	// Phrases overlap, so they go in the order of the list.
-	for _, pieces := range list.phrases {
-		for strings.Contains(text, pieces[0]) {
-			text = strings.ReplaceAll(text, pieces[0], " ~ ")
+	for i := range list.phrases {
+		for e := &list.phrases[i]; present[e.key] && strings.Contains(text, e.first); {
+			text = strings.ReplaceAll(text, e.first, " ~ ")
 		}
 	}
 	return Normal(text)

@@ -35,6 +35,13 @@ func TestHas(t *testing.T) {
 	}
 }
 
+func TestWithoutFollowsTheOrderOfTheList(t *testing.T) {
+	got := Normalise("Never mind, 特别是 never").Without(compile([]string{"never mind", "特别", "never"}))
+	if want := Normal(" ^ | ~ |  ~ 是 ~ | $ "); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func FuzzIndexFindsWhatAScanFinds(f *testing.F) {
 	for _, seed := range samples {
 		f.Add("so, "+seed+" testing", seed)
@@ -44,7 +51,7 @@ func FuzzIndexFindsWhatAScanFinds(f *testing.F) {
 		normal := string(Normalise(phrase))
 		list := compile(append(slices.Clone(samples), normal[len(" ^ | "):max(len(" ^ | "), len(normal)-len(" | $ "))]))
 		n := Normalise(text)
-		want := slices.ContainsFunc(list.phrases, func(pieces []string) bool { return matches(string(n), pieces) })
+		want := slices.ContainsFunc(list.phrases, func(e entry) bool { return matches(string(n), append([]string{e.first}, e.rest...)) })
 		if got := n.Has(list); got != want {
 			t.Errorf("Has(%q) = %v with %q", n, got, phrase)
 		}
