@@ -55,6 +55,7 @@ var (
 	verbs       = words("verb")
 	numerals    = words("numeral")
 	units       = words("unit")
+	finiteVerbs = words("finite")
 	habitVerbs  = words("habit")
 	styleVerbs  = words("style")
 	pointers    = words("pointer")

@@ -98,12 +98,13 @@ func opensWithOrder(words []string) bool {
 	first, second := wordAt(words, 1), wordAt(words, 2)
 	// "Release branches are cut on Monday" opens with a noun.
 	for i := 2; i <= 6 && (isContent(wordAt(words, i-1)) || i > 2 && isOneOf(wordAt(words, i-1), "to", "in", "on")); i++ {
-		if isOneOf(wordAt(words, i), "is", "are", "must", "should", "go", "goes", "live", "lives", "need", "needs", "has", "have", "runs", "uses", "belong", "start", "happen", "come", "comes", "isnt", "arent", "get", "gets", "stay", "stays", "dont", "doesnt", "cant", "can", "may", "require", "requires") && wordAt(words, i-1) != "to" && (i > 2 || words[i] != "go") {
+		if finiteVerbs()[wordAt(words, i)] && words[i-1] != "to" && (i > 2 || words[i] != "go") {
 			return false
 		}
 	}
 	// So does "commit messages name the ticket".
-	if third := wordAt(words, 3); tradeTerms().has(termOf(first)) && isPlural(second) && isDeterminer(wordAt(words, 4)) && !isPreposition(third) && agrees(second, third, wordAt(words, 4)) {
+	if third := wordAt(words, 3); isPlural(second) && isDeterminer(wordAt(words, 4)) && !isPreposition(third) &&
+		agrees(second, third, words[4]) && tradeTerms().has(termOf(first)) {
 		return false
 	}
 	if isOneOf(first, "prefer", "avoid") || first == "do" && second == "not" || first == "stop" && strings.HasSuffix(second, "ing") || first == "make" && second == "sure" {

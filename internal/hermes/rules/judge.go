@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"math/bits"
 	"slices"
 )
 
@@ -60,7 +59,8 @@ func moodOf(all []sentence, refusal bool) mood {
 	for i, s := range all {
 		signals := s.signals
 		// An order that is a rule, or spells out the rule before it, is no task.
-		if s.is(lasting|absolute|scoped|habitual|chooses) || s.is(manner) && s.is(contrasts) || m.corrects && i > 0 && all[i-1].is(forbids) || i > 0 && continues(all[i-1], s) && all[i-1].is(obliges|forbids|likes|prefers) {
+		spellsOut := i > 0 && (m.corrects && all[i-1].is(forbids) || len(s.terms) > 1 && continues(all[i-1], s) && all[i-1].is(obliges|forbids|likes|prefers))
+		if spellsOut || s.is(lasting|absolute|scoped|habitual|chooses) || s.is(manner) && s.is(contrasts) {
 			signals &^= orders
 		}
 		// "Why did you use npm?" is a reproach.
@@ -97,40 +97,17 @@ func judge(s sentence, m mood) verdict {
 	return v
 }
 
-// addsUp weighs the signs of a lasting statement against those of a passing one.
+// addsUp reports whether the signs are worth asking about, in a message that is the user's own assertion.
 func addsUp(s sentence, m mood) bool {
-	if s.is(foreign|maybePaste|supposes|quotes) || m.is(reports|foreign|supposes|vents|asks) || len(s.terms) < 2 {
-		return false
-	}
-	count := func(signals signal) int { return bits.OnesCount64(uint64(s.signals & signals)) }
-	// A fault is told in the present too, and may be of every case or take seconds: these count once.
-	score := count(habitual|obliges|forbids|contrasts|ours|manner|procedure) + min(1, count(declares|general|sweeping|measures)) +
-		2*count(lasting|scoped|absolute|practice|prefers|likes|informs|arranged) -
-		count(passing|atHand|onScreen|hedged) - 2*count(orders)
-	if s.is(passing) && s.is(recurs|ours) && !m.corrects {
-		score-- // "we get errors every time"
-	}
-	if m.corrects {
-		score += 1 + count(passing) // a correction tells what went wrong
-	}
-	if s.is(oneOff) {
-		score--
-	}
-	if m.is(oneOff) {
-		score--
-	}
-	if m.is(orders) && !s.is(orders) && !m.corrects {
-		score -= 2
-	}
-	if !s.is(technical | manner | likes) {
-		score--
-	}
-	return score >= 2
+	return !s.is(maybePaste|quotes) && !m.is(reports|foreign|supposes|vents|asks) && len(s.terms) >= 2 && evidence(s, m) >= enoughToAsk
 }
 
 // isUnexplained finds a statement that is no task, fault or remark, which leaves only telling how things are or should be.
 func isUnexplained(s sentence, m mood) bool {
 	if m.is(foreign|maybePaste|reports|supposes|vents|asks|oneOff|quotes) || s.is(atHand|hedged) || len(s.terms) < 3 || endsInColon(s.text) {
+		return false
+	}
+	if s.is(orders) && !s.is(likes|manner) && !m.corrects {
 		return false
 	}
 	words := wordsOfText(s.text)

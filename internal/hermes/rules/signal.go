@@ -87,8 +87,9 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	mark(general, opensWithClass(opening))
 	mark(forbids, has(forbidCues) || bansThing(opening))
 	mark(recurs, has(recurringCues))
-	mark(habitual, signals&recurs != 0 || has(habitualCues) || ordersHabit(opening))
-	mark(styles, ordersHabit(opening) && wordAt(opening, 1) != "use")
+	isHabit := ordersHabit(opening)
+	mark(habitual, isHabit || signals&recurs != 0 || has(habitualCues))
+	mark(styles, isHabit && wordAt(opening, 1) != "use")
 	mark(prefers, has(preferenceCues))
 	mark(likes, has(tasteCues) || tailors(plain))
 	mark(lifts, has(liftCues))
@@ -105,7 +106,10 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	mark(measures, statesQuantity(opening))
 	mark(hedged, whole.Has(hedgeCues()) || hasLabel(text))
 	mark(ours, has(teamCues))
-	mark(singles, slices.ContainsFunc(opening, func(word string) bool { return isOneOf(word, "this", "these", "it", "here", "这个", "这里", "这") }))
+	mark(singles, slices.ContainsFunc(opening, func(word string) bool {
+		// "In this repo" points at the whole.
+		return isOneOf(word, "these", "it", "这里") || signals&scoped == 0 && isOneOf(word, "this", "here", "这个", "这")
+	}))
 	mark(quotes, strings.Contains(text, "~~~"))
 	mark(contrasts, has(contrastCues))
 	mark(chooses, choosesByName(opening))
@@ -113,7 +117,7 @@ func signalsOf(text string, terms termSet) (signals signal) {
 	mark(technical, slices.ContainsFunc(terms, func(t term) bool { return isTechnical(t) && !isNumber(t) }) || looksLikeCode(text))
 	mark(manner, has(mannerCues))
 	mark(leansBack, bare.Has(backCues()))
-	mark(orders, has(requestCues) || opensWithOrder(opening) && !ordersHabit(opening))
+	mark(orders, has(requestCues) || !isHabit && opensWithOrder(opening))
 	if signals&lasting != 0 {
 		words = wordsOf(clauses.Without(lastingCues()))
 	}

@@ -43,7 +43,7 @@ func isProgressive(word string) bool {
 
 func isParticiple(word string) bool {
 	return len(word) > 3 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed") ||
-		isOneOf(word, "built", "kept", "done", "written", "run", "sent", "set", "read", "cut", "made", "held", "put", "split", "thrown", "known")
+		isOneOf(word, "built", "kept", "done", "written", "run", "sent", "set", "read", "cut", "made", "held", "put", "split", "thrown", "known", "torn", "taken", "given", "chosen", "driven", "drawn", "frozen", "paid", "left")
 }
 
 // afterAdverbs returns the first word from i on that is not an adverb.
@@ -214,7 +214,7 @@ func bansClass(words []string) bool {
 	}
 	for clause := range eachClause(words) {
 		if isOneOf(clause[0], "dont", "no", "avoid", "stop", "quit") || clause[0] == "do" && wordAt(clause, 1) == "not" {
-			pointed := slices.ContainsFunc(clause[:min(len(clause), 4)], func(word string) bool { return pointers()[word] && word != "a" && word != "an" })
+			pointed := slices.ContainsFunc(clause[:min(len(clause), 4)], func(word string) bool { return pointers()[word] && !isOneOf(word, "a", "an", "your") })
 			return !pointed && (slices.ContainsFunc(clause, isPlural) || slices.Contains(clause, "anything") || slices.Contains(clause, "everything"))
 		}
 	}

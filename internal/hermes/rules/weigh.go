@@ -1,9 +1,41 @@
 package rules
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 )
+
+// The evidence that puts a sentence in the inbox, and that which makes it plain.
+const (
+	enoughToAsk    = 2
+	enoughToAccept = 4
+)
+
+// evidence counts the signs of a lasting statement, less those of a passing one.
+func evidence(s sentence, m mood) int {
+	count := func(signals signal) int { return bits.OnesCount64(uint64(s.signals & signals)) }
+	score := 2*count(lasting|scoped|absolute|practice|prefers|likes|informs|arranged) +
+		count(habitual|obliges|forbids|contrasts|ours|manner|procedure) -
+		count(passing|atHand|onScreen|hedged|oneOff) - 2*count(orders)
+	// A fault is told in the present too, and may hit every case or take seconds: these count once.
+	score += min(1, count(declares|general|sweeping|measures))
+	if m.corrects {
+		score += 1 + count(passing) // a correction tells what went wrong
+	} else if s.is(passing) && s.is(recurs|ours) {
+		score-- // "we get errors every time"
+	}
+	if m.is(oneOff) {
+		score--
+	}
+	if m.is(orders) && !s.is(orders) && !m.corrects {
+		score -= 2
+	}
+	if !s.is(technical | manner | likes) {
+		score--
+	}
+	return score
+}
 
 // weigh grades a sentence by its wording alone.
 func weigh(s sentence, m mood) verdict {
@@ -71,6 +103,8 @@ func mayBeFact(s sentence, m mood) bool {
 func isPlain(s sentence, m mood) bool {
 	directs := s.is(absolute | practice | obliges | forbids | habitual | prefers | chooses | contrasts)
 	switch {
+	case !s.is(orders|quotes|atHand) && len(s.terms) >= 3 && evidence(s, m) >= enoughToAccept:
+		return true
 	case s.is(lasting):
 		if s.is(orders) {
 			return s.is(standing)
@@ -95,19 +129,42 @@ func isPlainRule(s sentence, m mood) bool {
 	directs := s.is(obliges | forbids | urges | contrasts)
 	switch {
 	case s.is(scoped):
-		return directs || s.is(habitual) || m.corrects
+		return directs || s.is(habitual) || m.corrects || s.is(general|sweeping) && s.is(declares) && !s.is(passing)
 	case s.is(atHand):
 		return false
-	case s.is(recurs):
-		return directs && !s.is(singles) || s.is(forbids) && bansClass(wordsOfText(s.text))
-	case s.is(likes):
-		return !s.is(singles|leansBack) && !m.is(asks) && (s.is(contrasts|urges|forbids|sweeping|obliges) || namesClass(wordsOfText(s.text))) && len(s.terms) >= 3
-	case s.is(obliges):
-		return isPlainDuty(s, m)
-	case s.is(habitual) && (s.is(sweeping|styles) || !s.is(forbids|ours) && !m.is(urges)) && !s.is(singles|personal|onScreen) && len(s.terms) >= 3 && !endsInColon(s.text):
+	case s.is(recurs) && directs && !s.is(singles), s.is(obliges) && isPlainDuty(s, m):
+		return true
+	case len(s.terms) < 3:
+		return s.is(forbids) && (s.is(ours|arranged) || s.is(contrasts) && !s.is(singles) && namesChoice(s))
+	}
+	return s.is(likes) && isPlainTaste(s, m) || s.is(habitual) && isPlainHabit(s, m) || s.is(forbids) && isPlainBan(s)
+}
+
+// isPlainTaste needs a taste in a class of things, or one that the user draws an order from.
+func isPlainTaste(s sentence, m mood) bool {
+	if s.is(singles|leansBack) || m.is(asks) {
+		return false
+	}
+	return s.is(contrasts|urges|forbids|sweeping|obliges|habitual) || namesClass(wordsOfText(s.text))
+}
+
+// isPlainHabit needs the occasion to be any of a kind.
+func isPlainHabit(s sentence, m mood) bool {
+	if s.is(singles|personal|onScreen) || endsInColon(s.text) {
+		return false
+	}
+	return s.is(sweeping|styles) || !s.is(forbids|ours) && !m.is(urges)
+}
+
+// isPlainBan needs a ban on a class of things, or one that comes with the way things are done.
+func isPlainBan(s sentence) bool {
+	switch {
+	case s.is(ours | arranged), bansClass(wordsOfText(s.text)):
+		return true
+	case s.is(contrasts) && !s.is(singles) && namesChoice(s):
 		return true
 	}
-	return s.is(forbids) && (s.is(ours|arranged) || s.is(declares) && s.is(sweeping|contrasts|general) && len(s.terms) >= 5 && !s.is(personal) || s.is(contrasts) && !s.is(singles) && namesChoice(s) || len(s.terms) >= 3 && bansClass(wordsOfText(s.text)))
+	return s.is(sweeping|contrasts|general) && s.is(declares) && len(s.terms) >= 5 && !s.is(personal)
 }
 
 // isPlainDuty tells what a class of things must be from what one feature should do.
@@ -117,7 +174,7 @@ func isPlainDuty(s sentence, m mood) bool {
 		return false
 	case m.corrects:
 		return s.is(binds | sweeping | contrasts | general | declares)
-	case s.is(binds) && s.is(general|ours|sweeping|habitual):
+	case s.is(binds) && s.is(general|ours|sweeping|habitual), s.is(habitual) && s.is(describes|declares) && !s.is(singles):
 		return true
 	case s.is(singles|urges|personal) || len(s.terms) < 3:
 		return false
@@ -137,16 +194,16 @@ func isPlainFact(s sentence, m mood) bool {
 	case s.is(personal) || len(s.terms) < 3:
 		return false
 	case m.corrects:
-		return s.is(describes|declares) && s.is(general|ours|sweeping|procedure) || s.is(declares) && !s.is(passing) && len(s.terms) >= 5 ||
+		return s.is(describes|declares) && s.is(general|ours|sweeping|procedure) || s.is(declares) && !s.is(passing) && len(s.terms) >= 4 ||
 			s.is(contrasts) && (s.is(general) || s.is(describes) && !s.is(urges|singles) && !slices.ContainsFunc(s.terms, isNumber))
+	case s.is(procedure) && s.is(general|ours|sweeping|describes|contrasts|measures):
+		return true
 	case len(s.terms) < 4:
 		return false
-	case s.is(procedure):
-		return s.is(general | ours | sweeping | describes | contrasts | measures)
 	case s.is(declares) && s.is(describes) && s.is(measures|sweeping|contrasts) && len(s.terms) >= 5:
 		return !m.is(urges)
 	case s.is(general):
-		return s.is(declares) && s.is(describes|ours) && len(s.terms) >= 5
+		return s.is(declares) && s.is(describes|ours) && len(s.terms) >= 4
 	}
 	return s.is(describes|declares) && s.is(follows|ours) && !s.is(singles)
 }
