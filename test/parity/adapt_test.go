@@ -54,13 +54,19 @@ func TestACommandBecomesASkillAndIsWatchedForDrift(t *testing.T) {
 	sandbox.Lacks(t, p.read(".agents/skills/git-review/SKILL.md"), "Be kind.")
 }
 
+// What an MCP server answers.
+const (
+	greeting = `{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"t","version":"1"}}`
+	toolList = `{"tools":[{"name":"find","description":"Find a ticket.","inputSchema":{"type":"object"}}]}`
+)
+
 // server is an MCP server with one tool, which starts only with its token.
 const server = `[ "$TOKEN" = ` + secret + ` ] || exit 1
 while read -r line; do
 	id=${line##*'"id":'}; id=${id%%[,\}]*}
 	case $line in
-	*'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"t","version":"1"}}';;
-	*'"tools/list"'*) result='{"tools":[{"name":"find","description":"Find a ticket.","inputSchema":{"type":"object"}}]}';;
+	*'"initialize"'*) result='` + greeting + `';;
+	*'"tools/list"'*) result='` + toolList + `';;
 	*'"id":'*) printf '{"jsonrpc":"2.0","id":%s,"error":{"code":-32601,"message":"no"}}\n' "$id"; continue;;
 	*) continue;;
 	esac
@@ -112,7 +118,10 @@ func TestWhatFailsItsTrialOrHoldsASecretIsNotEnabled(t *testing.T) {
 func TestARemoteServerGetsItsTokenFromAVariable(t *testing.T) {
 	p := newProject(t)
 	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var call struct{ ID json.RawMessage }
+		var call struct {
+			ID     json.RawMessage
+			Method string
+		}
 		switch err := json.NewDecoder(r.Body).Decode(&call); {
 		case err != nil || r.Header.Get("Authorization") != "Bearer "+secret:
 			w.WriteHeader(http.StatusMethodNotAllowed)
@@ -120,8 +129,11 @@ func TestARemoteServerGetsItsTokenFromAVariable(t *testing.T) {
 			w.WriteHeader(http.StatusAccepted)
 		default:
 			w.Header().Set("Content-Type", "application/json")
-			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},`+
-				`"serverInfo":{"name":"t","version":"1"},"tools":[{"name":"find","inputSchema":{"type":"object"}}]}}`, call.ID)
+			result := greeting
+			if call.Method == "tools/list" {
+				result = toolList
+			}
+			fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,"result":%s}`, call.ID, result)
 		}
 	}))
 	defer remote.Close()
