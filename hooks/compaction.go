@@ -48,15 +48,28 @@ func (h *handler) anchorBlock(token string) string {
 }
 
 func (h *handler) beforeTool() Reply {
-	watch := h.session.Watch(h.vault)
 	var line shellline.Line
 	if h.Tool.Shell != "" {
 		line = shellline.Parse(h.Tool.Shell)
 	}
+	// The halt comes first, so that no grant is spent on a call that it stops.
+	reply := h.halt(line)
+	if reply.Deny == "" {
+		reply = reply.and(h.check(&line))
+	}
+	if reply.Deny == "" && reply.Context == "" {
+		reply = reply.and(h.recall(line))
+	}
+	return reply
+}
+
+// halt stops a call that changes anything while the anchor is still owed.
+func (h *handler) halt(line shellline.Line) Reply {
+	watch := h.session.Watch(h.vault)
 	if reason := h.anchorCommands(line, watch); reason != "" {
 		return Reply{Deny: reason}
 	}
-	if h.Tool.Call != "" {
+	if h.Tool.Own && h.Tool.Call != "" {
 		h.fault(session.Call{ID: h.Tool.Call, Session: h.session, Dir: h.Dir}.Announce(h.vault))
 	}
 	verdict, token, err := watch.Check(h.ctx, func() bool { return !h.Tool.ReadOnly && !h.Tool.Own && (h.Tool.Shell == "" || !line.OnlyReads()) })
@@ -71,7 +84,7 @@ func (h *handler) beforeTool() Reply {
 		h.fault(errors.New("lifted a halt although the anchor block was never confirmed; the client's transcript format may have changed"))
 		return Reply{Notice: "imback could not confirm that the agent has its goal and limits after the compaction, and has stopped halting it."}
 	}
-	return h.recall(line)
+	return Reply{}
 }
 
 // anchorCommands acts on what the line says about the anchor, and returns a

@@ -3,6 +3,8 @@
 // on purpose, with the reason and the way out.
 package hooks
 
+import "github.com/imback/imback/internal/gate"
+
 // Kind is what happened in the client.
 type Kind string
 
@@ -55,14 +57,26 @@ type Event struct {
 type Tool struct {
 	// ReadOnly is true for a tool that the client knows to change nothing.
 	ReadOnly bool
-	// Own is true for a tool of `imback mcp`, and Call is then the client's id for the call.
-	Own  bool
-	Call string
+	// Own is true for a tool of `imback mcp`.
+	Own bool
+	// Name is the client's for the tool, and Call its id for this call.
+	Name, Call string
+	// CanAsk is true if the client would put a Reply's Ask to the user.
+	CanAsk bool
 	// Shell is the line, if the tool is a shell.
 	Shell string
 	// Files are those that the call would edit, absolute or from the event's Dir.
 	Files []string
+	// Writes say how, where that is known.
+	Writes []Write
+	// Reads and URL are what a tool other than a shell would open, and Input is
+	// all that it is given, as JSON.
+	Reads      []string
+	URL, Input string
 }
+
+// Write is a change to one file: with only Path and Content, its whole new text.
+type Write = gate.Write
 
 // Reply is what to tell the client. The zero Reply says nothing.
 type Reply struct {
@@ -70,6 +84,8 @@ type Reply struct {
 	Context string
 	// Deny refuses a tool call, and gives the model the reason.
 	Deny string
+	// Ask has the client ask the user about a tool call, with this reason.
+	Ask string
 	// SendBack, at the end of a turn, has the agent go on with this reason.
 	SendBack string
 	// Notice is for the user.

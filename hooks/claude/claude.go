@@ -21,9 +21,9 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 	// Its own variables are set at top level too, so only Codex's tell.
 	event.Nested = getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != ""
 	event.Tool.ReadOnly = readOnly(payload.Tool)
-	switch payload.Tool {
-	case "Write", "Edit", "MultiEdit", "NotebookEdit":
-		event.Tool.Files = []string{cmp.Or(payload.Input.File, payload.Input.Notebook)}
+	event.Tool.CanAsk = showsAsk(payload.Mode)
+	if w, ok := write(payload.Tool, payload.Input); ok {
+		event.Tool.Files, event.Tool.Writes, event.Tool.Reads = []string{w.Path}, []hooks.Write{w}, nil
 	}
 	if event.Agent != "" && event.Transcript != "" {
 		// A subagent's events name the parent's transcript.
@@ -37,6 +37,24 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 
 // Encode returns what to write to standard output, which may be nothing.
 func Encode(event hooks.Event, reply hooks.Reply) []byte { return wire.Encode(event.Kind, reply) }
+
+// showsAsk is false for the modes that promise not to prompt, and for any that
+// is not known to: an ask that is skipped there would let the call run.
+func showsAsk(mode string) bool {
+	return mode == "" || mode == "default" || mode == "acceptEdits" || mode == "plan"
+}
+
+func write(tool string, input wire.Input) (hooks.Write, bool) {
+	switch tool {
+	case "Write":
+		return hooks.Write{Path: input.Text("file_path"), Content: input.Text("content")}, true
+	case "Edit", "NotebookEdit":
+		return wire.Modify(input.Text("file_path", "notebook_path"), input), true
+	case "MultiEdit":
+		return wire.Modify(input.Text("file_path"), input.Items("edits")...), true
+	}
+	return hooks.Write{}, false
+}
 
 func readOnly(tool string) bool {
 	switch tool {

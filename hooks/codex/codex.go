@@ -7,6 +7,7 @@ import (
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/hooks/internal/wire"
+	"github.com/imback/imback/internal/gate"
 	"github.com/imback/imback/templates"
 )
 
@@ -21,7 +22,10 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 	event.Nested = getenv("CLAUDECODE") != "" || getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != ""
 	event.Tool.ReadOnly = readOnly(payload.Tool)
 	if payload.Tool == "apply_patch" {
-		event.Tool.Files = patchedFiles(payload.Input.Command)
+		event.Tool.Writes = gate.Patch(payload.Input.Text("command"))
+		for _, w := range event.Tool.Writes {
+			event.Tool.Files = append(event.Tool.Files, w.Path)
+		}
 	}
 	event.RulesLoaded = func(worktree string) bool {
 		return rulesLoaded(worktree) || rulesLoaded(wire.SettingsDir("codex", getenv))
@@ -31,18 +35,6 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 
 // Encode returns what to write to standard output, which may be nothing.
 func Encode(event hooks.Event, reply hooks.Reply) []byte { return wire.Encode(event.Kind, reply) }
-
-// patchedFiles reads the paths from a patch, since the payload names none.
-func patchedFiles(patch string) (files []string) {
-	for line := range strings.Lines(patch) {
-		for _, header := range []string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
-			if path, ok := strings.CutPrefix(line, header); ok {
-				files = append(files, strings.TrimSpace(path))
-			}
-		}
-	}
-	return files
-}
 
 func readOnly(tool string) bool {
 	switch tool {

@@ -26,6 +26,9 @@ for the exact commands and paths that are listed.`,
 		Example: "  imback allow --dry-run\n  imback allow",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			if err := a.onlyForPeople("allow what a vault asks for"); err != nil && !dryRun {
+				return err
+			}
 			result, err := a.allow(dryRun)
 			if err != nil {
 				return err

@@ -34,6 +34,9 @@ named, and that imback has not seen, is read from its start.`,
 		Example: "  imback hermes run\n  imback hermes run --transcript ~/.codex/sessions/2026/12/25/rollout-....jsonl",
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
+			if err := a.onlyRealTranscripts(v, opts.Transcripts); err != nil {
+				return err
+			}
 			proposer, err := model.For(v)
 			a.warn(err)
 			opts.Model = proposer

@@ -58,7 +58,7 @@ func (a *app) changeModel(v *vault.Vault, change model.Change) error {
 	if err := change.Validate(); err != nil {
 		return usageError{err}
 	}
-	if err := a.onlyForPeople(v, "set the model proposer"); err != nil {
+	if err := a.onlyForPeople("set the model proposer"); err != nil {
 		return err
 	}
 	return model.Set(v, change)

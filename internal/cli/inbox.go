@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -128,14 +127,6 @@ func (a *app) chosen(v *vault.Vault, ids []string, all bool) ([]string, error) {
 	return ids, err
 }
 
-// onlyForPeople keeps an agent from standing in for the user.
-func (a *app) onlyForPeople(v *vault.Vault, what string) error {
-	if a.session(v).Session != "" {
-		return errors.New("only the user can " + what + ", in a terminal outside the agent's session")
-	}
-	return nil
-}
-
 func (a *app) inboxAcceptCommand() *cobra.Command {
 	var all, replace bool
 	cmd := &cobra.Command{
@@ -145,7 +136,7 @@ func (a *app) inboxAcceptCommand() *cobra.Command {
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) error {
 			ids, err := a.chosen(v, args, all)
 			if err == nil {
-				err = a.onlyForPeople(v, "accept a proposal")
+				err = a.onlyForPeople("accept a proposal")
 			}
 			if err != nil {
 				return err

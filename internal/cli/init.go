@@ -32,6 +32,9 @@ wherever there is a vault. After that, or with the plugins, init makes only the 
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := a.onlyForPeople("move the vault"); err != nil && vaultDir != "" && !dryRun {
+				return err
+			}
 			opts := a.installOptions()
 			if opts.VaultDir, err = homedir.Expand(vaultDir); err != nil {
 				return usagef("--vault %s: %w", vaultDir, err)

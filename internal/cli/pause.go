@@ -22,6 +22,9 @@ func (a *app) pauseCommand() *cobra.Command {
 		Example: "  imback pause\n  imback pause --off",
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(_ context.Context, v *vault.Vault, _ []string) error {
+			if err := a.onlyForPeople("pause imback"); err != nil && !off {
+				return err
+			}
 			if err := pause.Set(v.Dir, !off); err != nil {
 				return err
 			}

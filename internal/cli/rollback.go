@@ -24,6 +24,9 @@ that note. The undoing is itself an entry, so nothing is lost.`,
 		Example: "  imback rollback 4f1c9a2e\n  imback rollback local/use-pnpm",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) error {
+			if err := a.onlyForPeople("roll a change back"); err != nil {
+				return err
+			}
 			v, err := a.target(v, personal)
 			if err != nil {
 				return err

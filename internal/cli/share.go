@@ -18,6 +18,9 @@ func (a *app) shareCommand() *cobra.Command {
 		Example: "  imback share local/use-pnpm --topic tooling",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) error {
+			if err := a.onlyForPeople("share a note"); err != nil {
+				return err
+			}
 			file, err := v.Find(args[0])
 			if err == nil {
 				file, err = hermes.Share(ctx, v, file, topic)

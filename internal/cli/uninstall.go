@@ -15,6 +15,9 @@ func (a *app) uninstallCommand() *cobra.Command {
 		Example: "  imback uninstall --dry-run\n  imback uninstall --global",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			if err := a.onlyForPeople("uninstall imback"); err != nil && !dryRun {
+				return err
+			}
 			uninstall, from := install.Uninstall, ""
 			if global {
 				uninstall, from = install.UninstallGlobal, "the user-wide settings of "

@@ -1,14 +1,15 @@
 package gate
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/imback/imback/internal/gitrepo"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/shellline"
 	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/vault"
 )
 
@@ -33,8 +34,7 @@ type Disk interface {
 func In(v *vault.Vault, dir string, getenv func(string) string) Call {
 	return Call{Dir: dir, Worktree: v.Worktree, Disk: machine{v}, Places: Places{
 		Root: v.Root, Vault: v.Dir, Home: v.Home,
-		Claude: cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(v.Home, ".claude")),
-		Codex:  cmp.Or(getenv("CODEX_HOME"), filepath.Join(v.Home, ".codex")),
+		Claude: userdir.Settings("claude", v.Home, getenv), Codex: userdir.Settings("codex", v.Home, getenv),
 	}}
 }
 
@@ -65,7 +65,7 @@ func (m machine) Resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	return absolute(filepath.Dir(path), target) // a write creates what the link names
+	return shellline.Join(filepath.Dir(path), target) // a write creates what the link names
 }
 
 func (machine) Glob(pattern string) []string {
@@ -74,13 +74,12 @@ func (machine) Glob(pattern string) []string {
 }
 
 func (m machine) Branch(dir string) string {
-	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
-		if checkout, ok := gitrepo.At(dir); ok {
-			_, branch, _ := strings.Cut(m.Read(filepath.Join(checkout.GitDir, "HEAD")), "refs/heads/")
-			return strings.TrimSpace(branch)
-		}
+	checkout, ok := gitrepo.Find(dir)
+	if !ok {
+		return ""
 	}
-	return ""
+	_, branch, _ := strings.Cut(m.Read(filepath.Join(checkout.GitDir, "HEAD")), "refs/heads/")
+	return strings.TrimSpace(branch)
 }
 
 func (m machine) Note(name string) string {
@@ -106,10 +105,3 @@ func (noDisk) Resolve(path string) string        { return path }
 func (noDisk) Glob(string) []string              { return nil }
 func (noDisk) Branch(string) string              { return "" }
 func (noDisk) Note(string) string                { return "" }
-
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}

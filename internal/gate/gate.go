@@ -7,6 +7,7 @@ package gate
 
 import (
 	"github.com/imback/imback/internal/gate/policy"
+	"github.com/imback/imback/internal/shellline"
 )
 
 // Call is a tool call that an agent is about to make.
@@ -15,6 +16,8 @@ type Call struct {
 	Tool string
 	// Shell is the line, if the tool is a shell.
 	Shell string
+	// Line is Shell as parsed, for a caller that has done so already.
+	Line *shellline.Line
 	// Writes, Reads and URL are what any other tool names. Paths may start at Dir.
 	Writes []Write
 	Reads  []string
@@ -62,6 +65,11 @@ type Write struct {
 	Content string
 	// Edits are the steps of a Modify, if they are known.
 	Edits []Edit
+
+	// partial says that Content may not be all that is put in.
+	partial bool
+	// real is Path with its symbolic links followed.
+	real string
 }
 
 // Edit puts New in the place of Old.

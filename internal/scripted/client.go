@@ -45,18 +45,23 @@ type Payload struct {
 	SentBack   bool      `json:"stop_hook_active,omitempty"`
 	Tool       string    `json:"tool_name,omitempty"`
 	Call       string    `json:"tool_use_id,omitempty"`
+	Mode       string    `json:"permission_mode,omitempty"`
 	Input      ToolInput `json:"tool_input,omitzero"`
 }
 
-// ToolInput is the input of a shell or an edit.
+// ToolInput is the input of a shell, an edit or a fetch.
 type ToolInput struct {
 	Command string `json:"command,omitempty"`
 	File    string `json:"file_path,omitempty"`
+	Content string `json:"content,omitempty"`
+	Old     string `json:"old_string,omitempty"`
+	New     string `json:"new_string,omitempty"`
+	URL     string `json:"url,omitempty"`
 }
 
 // Reply is a hook's output.
 type Reply struct {
-	Context, Deny, Notice string
+	Context, Deny, Ask, Notice string
 	// SendBack is why the agent must go on at the end of a turn.
 	SendBack string
 	// Size is its length as written.
@@ -85,6 +90,8 @@ func (c *Client) Fire(p Payload) Reply {
 	switch {
 	case err != nil:
 		c.Err = fmt.Errorf("%s hook on %s: %w", c.Name, p.Event, err)
+	case reply.Ask != "" && c.Name == "codex":
+		c.Err = errors.New("codex would ignore this ask and run the tool: " + reply.Ask)
 	case c.Deaf:
 	case reply.Context != "":
 		c.write(c.format().context(reply.Context))
@@ -120,8 +127,10 @@ func decodeReply(event string, out []byte) (Reply, error) {
 	case (wire.Decision == "block") != (wire.Reason != ""), wire.Decision != "" && event != "Stop", s != nil && event == "Stop":
 		return reply, errors.New("a client would misread this reply: " + string(out))
 	case s == nil:
-	case s.Event != event || (s.Decision == "deny") != (s.Reason != "") || s.Decision != "" && s.Decision != "deny":
+	case s.Event != event || (s.Decision != "") != (s.Reason != "") || s.Decision != "" && s.Decision != "deny" && s.Decision != "ask":
 		return reply, errors.New("a client would misread this reply: " + string(out))
+	case s.Decision == "ask":
+		reply.Context, reply.Ask = s.Context, s.Reason
 	default:
 		reply.Context, reply.Deny = s.Context, s.Reason
 	}

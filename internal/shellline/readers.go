@@ -40,7 +40,7 @@ func reads(words []string) bool {
 func gitReads(args []string) bool {
 	for len(args) > 1 && (args[0] == "--no-pager" || args[0] == "-C") {
 		if args[0] == "-C" {
-			if strings.ContainsAny(args[1], unknown+"{*?[") {
+			if strings.ContainsAny(args[1], Unknown+"{*?[") {
 				return false // it may become several words, and the second the subcommand
 			}
 			args = args[1:]
@@ -66,7 +66,7 @@ func gitReads(args []string) bool {
 // lacks reports whether no argument begins with one of the prefixes, or could.
 func lacks(args []string, prefixes ...string) bool {
 	return !slices.ContainsFunc(args, func(arg string) bool {
-		return strings.Contains(arg, unknown) ||
+		return strings.Contains(arg, Unknown) ||
 			slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(arg, prefix) })
 	})
 }

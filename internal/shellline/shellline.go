@@ -1,9 +1,9 @@
 // Package shellline says what a shell line does, by parsing it. Whatever it
-// cannot show to be harmless, it counts as a write.
+// cannot show to be harmless, it counts as a write. It runs nothing and reads
+// no file.
 package shellline
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -13,8 +13,8 @@ import (
 // maxLine bounds the parser's recursion, whose overflow no one can recover from.
 const maxLine = 64 << 10
 
-// unknown stands for a word whose value is only known when the line runs.
-const unknown = "\x00"
+// Unknown stands for a word whose value is only known when the line runs.
+const Unknown = "\x00"
 
 // Line is a parsed shell line.
 type Line struct {
@@ -22,18 +22,21 @@ type Line struct {
 	commands [][]string
 	// opaque is set when the line does more than run those commands.
 	opaque bool
+	// file is the parsed text, if that could be parsed.
+	text string
+	file *syntax.File
 }
 
 // Parse reads a line as bash would. One that does not parse counts as a write.
 func Parse(line string) Line {
 	if len(line) > maxLine {
-		return Line{opaque: true}
+		return Line{opaque: true, text: line}
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
-		return Line{opaque: true}
+		return Line{opaque: true, text: line}
 	}
-	var parsed Line
+	parsed := Line{text: line, file: file}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			parsed.commands = append(parsed.commands, literals(call.Args))
@@ -83,7 +86,7 @@ func literals(words []*syntax.Word) []string {
 	values := make([]string, len(words))
 	for i, word := range words {
 		if values[i] = literal(word.Parts, false); i > 0 && mayBecomeFlag(word, values[i]) {
-			values[i] += unknown
+			values[i] += Unknown
 		}
 	}
 	return values
@@ -106,13 +109,13 @@ func literal(parts []syntax.WordPart, quoted bool) string {
 			value.WriteString(unescape(part.Value, quoted))
 		case *syntax.SglQuoted:
 			if part.Dollar {
-				value.WriteString(unknown)
+				value.WriteString(Unknown)
 			}
 			value.WriteString(part.Value)
 		case *syntax.DblQuoted:
 			value.WriteString(literal(part.Parts, true))
 		default:
-			value.WriteString(unknown)
+			value.WriteString(Unknown)
 		}
 	}
 	return value.String()
@@ -153,5 +156,5 @@ func (l Line) Imback(subcommand ...string) (calls [][]string) {
 }
 
 func isImback(words []string) bool {
-	return strings.TrimSuffix(path.Base(words[0]), ".exe") == "imback"
+	return ProgramName(words[0]) == "imback"
 }

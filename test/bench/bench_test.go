@@ -48,13 +48,18 @@ func BenchmarkHooks(b *testing.B) {
 		client  *scripted.Client
 		payload func(int) scripted.Payload
 		limit   float64
+		rules   int
 	}{
-		{"prompt hook", small, short, 2.5},
-		{"prompt hook, 100 MB transcript", huge, short, 2.5},
-		{"prompt hook, 500 words", small, long, 4},
-		{"tool hook", small, tool, 2},
-		{"tool hook, 100 MB transcript", huge, tool, 2},
+		{"prompt hook", small, short, 2.5, 0},
+		{"prompt hook, 100 MB transcript", huge, short, 2.5, 0},
+		{"prompt hook, 500 words", small, long, 4, 0},
+		{"tool hook", small, tool, 2, 0},
+		{"tool hook, 100 MB transcript", huge, tool, 2, 0},
+		{"tool hook, 200 rules", small, tool, 2.5, 200},
 	} {
+		if c.rules > 0 {
+			writeChecks(b, box, c.rules)
+		}
 		run := func(program string, args ...string) contender {
 			return func(round int) *exec.Cmd {
 				return withInput(b, box.Command(b.Context(), program, args...), c.client.Encode(c.payload(round)))
@@ -68,6 +73,18 @@ func BenchmarkHooks(b *testing.B) {
 		}
 		report(b, c.name+", resident", float64(kib)*1024/1e6, 25, "MB", "")
 	}
+}
+
+// writeChecks turns every preset on, and makes a quarter of the rules of each
+// kind: for other programs, for the one that is run, for paths and for content.
+func writeChecks(b *testing.B, box *sandbox.Box, count int) {
+	kinds := []string{`command = "tool%d deploy --force"`, `command = "go generate ./gen%d"`, `paths = ["gen%d/**"]`, "paths = ['*.go']\ncontent = 'debug%d'"}
+	text := `presets = ["network", "delete", "spend", "credentials"]`
+	for i := range count {
+		text += fmt.Sprintf("\n[[check]]\naction = 'deny'\nreason = 'The release job does this.'\n"+kinds[i%len(kinds)], i)
+	}
+	writeFile(b, box.Path(".imback/checks.toml"), text)
+	box.Imback("check", "list")
 }
 
 func BenchmarkSessionStart(b *testing.B) {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/safefile"
@@ -34,21 +33,14 @@ type Payload struct {
 	SentBack   bool   `json:"stop_hook_active"`
 	Tool       string `json:"tool_name"`
 	Call       string `json:"tool_use_id"`
-	Input      struct {
-		Command  string `json:"command"`
-		File     string `json:"file_path"`
-		Notebook string `json:"notebook_path"`
-	} `json:"tool_input"`
+	Mode       string `json:"permission_mode"`
+	Input      Input  `json:"tool_input"`
 }
 
 // Read returns as soon as it has one whole payload, whether or not input ends.
 func Read(input io.Reader) (p Payload, err error) {
 	limited := &io.LimitedReader{R: input, N: maxPayload}
 	err = json.NewDecoder(limited).Decode(&p)
-	// A tool's input is of any shape, and only a shell's or an edit's is read.
-	if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.HasPrefix(typeErr.Field, "tool_input") {
-		err = nil
-	}
 	switch {
 	case err != nil && limited.N == 0:
 		return p, fmt.Errorf("the payload is over the limit of %d MiB", maxPayload>>20)
@@ -75,11 +67,7 @@ func (p Payload) Common(client string) hooks.Event {
 	case "UserPromptSubmit":
 		e.Kind, e.Text = hooks.Prompt, p.Prompt
 	case "PreToolUse":
-		if e.Kind = hooks.BeforeTool; p.Tool == "Bash" {
-			e.Tool.Shell = p.Input.Command
-		} else if strings.HasPrefix(p.Tool, ownTools) {
-			e.Tool.Own, e.Tool.Call = true, p.Call
-		}
+		e.Kind, e.Tool = hooks.BeforeTool, p.tool()
 	case "PreCompact":
 		e.Kind = hooks.BeforeCompaction
 	case "PostCompact":
@@ -131,6 +119,8 @@ func Encode(kind hooks.Kind, reply hooks.Reply) []byte {
 		}
 	case reply.Deny != "":
 		out.Specific = &specific{Event: name, Decision: "deny", Reason: reply.Deny}
+	case reply.Ask != "":
+		out.Specific = &specific{Event: name, Context: reply.Context, Decision: "ask", Reason: reply.Ask}
 	case reply.Context != "":
 		out.Specific = &specific{Event: name, Context: reply.Context}
 	}

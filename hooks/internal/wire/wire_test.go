@@ -14,7 +14,7 @@ import (
 func TestAToolsOddInputDoesNotHideTheRestOfThePayload(t *testing.T) {
 	for _, input := range []string{`"text"`, `[1]`, `null`, `{"command":["ls"]}`, `{"command":{"a":1}}`} {
 		p, err := Read(strings.NewReader(`{"tool_input":` + input + `,"hook_event_name":"PreToolUse","tool_name":"Bash","session_id":"s"}`))
-		if want := (Payload{Event: "PreToolUse", Tool: "Bash", Session: "s"}); err != nil || p != want {
+		if want := (Payload{Event: "PreToolUse", Tool: "Bash", Session: "s", Input: Input(input)}); err != nil || p != want || p.tool().Shell != "" {
 			t.Errorf("with the input %s: got %+v and %v", input, p, err)
 		}
 	}

@@ -1,0 +1,125 @@
+package hooks
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/gate"
+	"github.com/imback/imback/internal/gate/policy"
+	"github.com/imback/imback/internal/session"
+	"github.com/imback/imback/internal/shellline"
+)
+
+// outcome is what becomes of a call that a rule matched.
+type outcome string
+
+const (
+	denied outcome = "deny"
+	// prompted leaves the question to the client's own prompt.
+	prompted outcome = "ask"
+	// heldBack is a denial that lasts until the user grants the call.
+	heldBack outcome = "await grant"
+	granted  outcome = "granted"
+)
+
+// check holds a tool call to the project's checks.
+func (h *handler) check(line *shellline.Line) Reply {
+	p, err := policy.Load(h.vault)
+	notice := h.policyNotice(err)
+	call := h.gateCall(line)
+	effects := gate.Examine(call)
+	decision := effects.Decide(p)
+	if decision.Action == policy.Deny {
+		return notice.and(h.decided(decision, denied, ""))
+	}
+	// The user is not asked, and no grant is spent, for a call that is denied anyway.
+	reply := notice.and(h.outward(effects.Writes()))
+	if decision.Action == policy.Ask && reply.Deny == "" {
+		return reply.and(h.ask(call, decision))
+	}
+	return reply
+}
+
+func (h *handler) policyNotice(err error) Reply {
+	if err == nil || !h.firstTime(err.Error(), session.Forever) {
+		return Reply{}
+	}
+	return Reply{Notice: "imback cannot use the checks as they are now, so the last good ones stay in force: " + block.Escape(err.Error())}
+}
+
+func (h *handler) gateCall(line *shellline.Line) gate.Call {
+	call, tool := gate.In(h.vault, h.Dir, os.Getenv), h.Tool
+	call.Tool, call.Shell, call.Line = tool.Name, tool.Shell, line
+	call.Input, call.Writes, call.Reads, call.URL = tool.Input, slices.Clip(tool.Writes), tool.Reads, tool.URL
+	if len(tool.Writes) == 0 {
+		for _, file := range tool.Files {
+			call.Writes = append(call.Writes, gate.Write{Path: file, Op: gate.Modify})
+		}
+	}
+	return call
+}
+
+// ask puts a call to the user: through the client if that can ask, and
+// otherwise through a grant.
+func (h *handler) ask(call gate.Call, d gate.Decision) Reply {
+	asks := gate.AsksOf(h.vault)
+	by := gate.Asker{Client: h.Client, Session: h.Session, CallID: h.Tool.Call, Transcript: h.Transcript}
+	if h.Tool.CanAsk {
+		h.fault(asks.Prompt(call, d.Kind, by, time.Now()))
+		return h.decided(d, prompted, "")
+	}
+	id, isGranted, err := asks.Request(call, d.Kind, by, time.Now())
+	switch h.fault(err); {
+	case err != nil:
+		return h.decided(d, denied, "")
+	case isGranted:
+		return h.decided(d, granted, id)
+	}
+	return h.decided(d, heldBack, id)
+}
+
+// decided words an outcome. Every decision of the checks passes through here.
+func (h *handler) decided(d gate.Decision, how outcome, grantID string) Reply {
+	why := block.Escape(d.String())
+	switch how {
+	case prompted:
+		return Reply{Ask: "imback asks first: " + why}
+	case heldBack:
+		grant := "`imback check grant " + grantID + "`"
+		return Reply{
+			Deny: fmt.Sprintf("imback denied this call until the user grants it: %s\nWay out: ask the user to run %s in a terminal of their own, "+
+				"then repeat exactly this call within %.0f minutes. Do not reach the same end another way.", why, grant, gate.GrantTime.Minutes()),
+			Notice: "imback held back `" + block.Escape(d.Match) + "`. To let it run once: " + grant,
+		}
+	case denied:
+		return Reply{Deny: "imback denied this call: " + why + "\nWay out: " + wayOut(d)}
+	}
+	return Reply{}
+}
+
+func wayOut(d gate.Decision) string {
+	switch {
+	case d.Action == policy.Ask:
+		return "imback could not record a request for it (`imback status` says why), so the user has to do this."
+	case d.BuiltIn():
+		return "tell the user what you need. They can do it in a terminal of their own."
+	}
+	return "do as the rule says, and do not try another spelling. If the rule is wrong, the user can run `imback check remove " + block.Escape(d.Rule) + "`."
+}
+
+// and joins two replies to one tool call. A denial outranks a question.
+func (r Reply) and(other Reply) Reply {
+	lines := func(a, b string) string { return strings.Trim(a+"\n"+b, "\n") }
+	if len(r.Context)+len(other.Context) < budget {
+		r.Context = lines(r.Context, other.Context)
+	} else {
+		r.Context = cmp.Or(r.Context, other.Context)
+	}
+	r.Deny, r.Ask, r.Notice = cmp.Or(r.Deny, other.Deny), cmp.Or(r.Ask, other.Ask), lines(r.Notice, other.Notice)
+	return r
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/gate"
+	"github.com/imback/imback/vault"
+)
+
+type waitingResult struct {
+	Waiting []gate.Ask `json:"waiting"`
+}
+
+func (a *app) checkGrantCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "grant [ID]",
+		Short: "Let a call that was held back run once",
+		Long: `Where a client cannot ask you, as Codex cannot, the call is denied with an id. A grant
+lets exactly that call run once, within 15 minutes. With no id, list the calls that wait.`,
+		Example: "  imback check grant\n  imback check grant q7hx2m",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: a.inVault(func(_ context.Context, v *vault.Vault, args []string) error {
+			if err := a.onlyForPeople("grant a call"); err != nil {
+				return err
+			}
+			if len(args) == 0 {
+				return a.listWaiting(v)
+			}
+			ask, err := gate.AsksOf(v).Grant(args[0], time.Now())
+			if err != nil {
+				return err
+			}
+			return report(a, ask, func() {
+				a.say("Granted once, for %.0f minutes, in %s:\n%s\nTell the agent to repeat the call.", gate.GrantTime.Minutes(), ask.Dir, ask.Call)
+			})
+		}),
+	}
+}
+
+func (a *app) listWaiting(v *vault.Vault) error {
+	waiting, err := gate.AsksOf(v).Waiting(time.Now())
+	if err != nil {
+		return err
+	}
+	return report(a, waitingResult{append([]gate.Ask{}, waiting...)}, func() {
+		for _, ask := range waiting {
+			a.say("%s  %s, under %s, in %s\n    %s", ask.ID, ask.Asked.Local().Format(time.DateTime), ask.Rule, ask.Dir, ask.Call)
+		}
+		if len(waiting) == 0 {
+			a.say("No call waits for a grant.")
+		}
+	})
+}

@@ -1,0 +1,153 @@
+package shellline
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// fieldBreak marks where the shell would split a word. Parsed text never has it.
+const fieldBreak = "\xff"
+
+// fields expands words as a shell does for a command, but leaves globs as they are.
+func (t *tracer) fields(words []*syntax.Word) (fields []string) {
+	for _, word := range words {
+		split := *word // SplitBraces changes a word, and a loop comes back to it
+		syntax.SplitBraces(&split)
+		for _, parts := range alternatives(split.Parts) {
+			text := t.expand(parts, false)
+			if _, bare := word.Parts[0].(*syntax.ParamExp); text == "" && !bare {
+				fields = append(fields, "")
+			}
+			fields = append(fields, slices.DeleteFunc(strings.Split(text, fieldBreak), func(field string) bool { return field == "" })...)
+		}
+	}
+	return fields
+}
+
+// alternatives turns a{b,c} into ab and ac.
+func alternatives(parts []syntax.WordPart) (done [][]syntax.WordPart) {
+	for i, part := range parts {
+		if braces, ok := part.(*syntax.BraceExp); ok {
+			for _, choice := range braces.Elems {
+				if done = append(done, alternatives(slices.Concat(parts[:i], choice.Parts, parts[i+1:]))...); len(done) >= maxRounds {
+					break
+				}
+			}
+			return done
+		}
+	}
+	return [][]syntax.WordPart{parts}
+}
+
+// text expands a word that is not split.
+func (t *tracer) text(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	return strings.ReplaceAll(t.expand(word.Parts, false), fieldBreak, " ")
+}
+
+func (t *tracer) hereDocument(r *syntax.Redirect) string {
+	if marker := r.Word.Lit(); marker == "" || strings.Contains(marker, `\`) {
+		return r.Hdoc.Lit() // a quoted marker keeps the text as it is
+	}
+	return strings.ReplaceAll(t.expand(r.Hdoc.Parts, true), fieldBreak, " ")
+}
+
+func (t *tracer) expand(parts []syntax.WordPart, quoted bool) (text string) {
+	for i, part := range parts {
+		var value string
+		switch part := part.(type) {
+		case *syntax.Lit:
+			if value = unescape(part.Value, quoted); i == 0 && !quoted && strings.HasPrefix(part.Value+"/", "~/") {
+				value = t.variable("HOME") + value[1:]
+			}
+		case *syntax.SglQuoted:
+			if value = part.Value; part.Dollar {
+				value = unescapeC(value)
+			}
+		case *syntax.DblQuoted:
+			value = t.expand(part.Parts, true)
+		case *syntax.ParamExp:
+			value = split(t.parameter(part), quoted)
+		case *syntax.CmdSubst:
+			value = split(strings.TrimRight(t.subshell(func() string { return t.stmts(part.Stmts, "") }), "\n"), quoted)
+		case *syntax.ProcSubst:
+			value = pipeName + t.subshell(func() string { return t.stmts(part.Stmts, "") })
+		default:
+			t.within(part, "")
+			value = Unknown
+		}
+		text = bounded(text + value)
+	}
+	return text
+}
+
+// pipeName opens the word that <(...) becomes. What the pipe carries follows it.
+const pipeName = Unknown + "|"
+
+func split(value string, quoted bool) string {
+	if !quoted {
+		for _, space := range []string{" ", "\t", "\n"} {
+			value = strings.ReplaceAll(value, space, fieldBreak)
+		}
+	}
+	return value
+}
+
+func (t *tracer) parameter(p *syntax.ParamExp) string {
+	if p.Param == nil || p.Excl || p.Length || p.Slice != nil || p.Repl != nil {
+		t.within(p, "")
+		return Unknown
+	}
+	value := t.variable(p.Param.Value)
+	switch {
+	case p.Index != nil:
+		t.within(p, "")
+		return split(value, false)
+	case p.Exp == nil:
+		return value
+	}
+	switch other := t.text(p.Exp.Word); p.Exp.Op {
+	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
+		return cmp.Or(strings.TrimPrefix(value, Unknown), other)
+	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		return value
+	}
+	return Unknown
+}
+
+func (t *tracer) variable(name string) string {
+	position, err := strconv.Atoi(name)
+	switch value, isSet := t.vars[name]; {
+	case isSet:
+		return value
+	case name == "PWD":
+		return t.dir
+	case name == "IFS":
+		return " "
+	case (name == "@" || name == "*") && len(t.args) > 0:
+		return strings.Join(t.args[1:], fieldBreak)
+	case err == nil && position < len(t.args):
+		return t.args[position]
+	}
+	return Unknown
+}
+
+// unescapeC reads the escapes of $'...' and of printf.
+func unescapeC(text string) string {
+	var out strings.Builder
+	for text != "" {
+		r, _, rest, err := strconv.UnquoteChar(text, 0)
+		if err != nil {
+			r, rest = rune(text[0]), text[1:]
+		}
+		out.WriteRune(r)
+		text = rest
+	}
+	return out.String()
+}

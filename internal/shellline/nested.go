@@ -1,0 +1,227 @@
+package shellline
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// run records a simple command and all that it runs in turn, and returns what it prints.
+func (t *tracer) run(words []string, input string) string {
+	t.steps++
+	c := Spell(words)
+	own, inner := c.Wrapped()
+	wraps := len(inner) > 0 || own.Has("--split-string")
+	t.runs = append(t.runs, Run{Command: c, Dir: t.dir, Input: input, Changed: slices.Clip(t.changed), Wraps: wraps})
+	switch body := t.functions[words[0]]; {
+	case body != nil:
+		outer := t.args
+		defer func() { t.args = outer }()
+		t.args = words
+		return t.nested(func() string { return t.stmt(body, input) })
+	case wraps && (c.Program == "command" || c.Program == "builtin"):
+		return t.nested(func() string { return t.run(inner, input) })
+	case wraps:
+		return t.child(func() string { return t.wrapped(own, inner, input) })
+	case IsShell(c.Program) || c.Program == "su":
+		return t.child(func() string { return t.shell(c.Args, input) })
+	}
+	return t.builtin(c, input)
+}
+
+func (t *tracer) child(run func() string) string {
+	return t.nested(func() string { return t.subshell(run) })
+}
+
+func (t *tracer) wrapped(own Command, inner []string, input string) string {
+	if own.Has("--ignore-environment") || slices.Contains(own.Operands, "-") || own.Is("exec") && own.Has("-c") ||
+		(own.Is("sudo") || own.Is("doas")) && !own.Has("--preserve-env") {
+		t.set(AllVariables, "")
+	}
+	for _, assignment := range slices.Concat(own.Values("--unset"), own.Operands) {
+		name, value, _ := strings.Cut(assignment, "=")
+		t.set(name, value)
+	}
+	for _, dir := range own.Values("--chdir") {
+		t.changeDir(dir)
+	}
+	switch {
+	case own.Has("--split-string"), own.Is("watch"), own.Has("-c") && (own.Is("flock") || own.Is("npx")):
+		if len(inner) == 0 {
+			inner = own.Values("--split-string")
+		}
+		return t.script(strings.Join(inner, " "), input)
+	case own.Is("xargs"), own.Is("parallel"):
+		return t.run(withItems(inner, cmp.Or(slices.Concat(own.Values("-I"), []string{"{}"})...), input), "")
+	}
+	return t.run(inner, input)
+}
+
+// withItems puts what xargs is fed in the place of its marker, or else at the end.
+func withItems(words []string, marker, input string) []string {
+	words, input = slices.Clone(words), cmp.Or(strings.TrimSpace(input), Unknown)
+	if !slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, marker) }) {
+		return append(words, strings.Fields(input)...)
+	}
+	for i, word := range words {
+		words[i] = strings.Replace(word, marker, input, maxRounds)
+	}
+	return words
+}
+
+// shell traces the script that a shell is given with -c, or is fed.
+func (t *tracer) shell(args []string, input string) string {
+	inline, fed := false, false
+	for ; len(args) > 0 && (strings.HasPrefix(args[0], "-") || strings.HasPrefix(args[0], "+")); args = args[1:] {
+		if flag := args[0]; !strings.HasPrefix(flag, "--") {
+			inline, fed = inline || strings.Contains(flag, "c"), fed || strings.Contains(flag, "s")
+			if strings.Contains(flag, "n") {
+				return "" // only checks the syntax
+			}
+			if strings.HasSuffix(strings.ToLower(flag), "o") && len(args) > 1 {
+				args = args[1:]
+			}
+		}
+	}
+	switch {
+	case inline && len(args) > 0:
+		t.args = args[1:]
+		return t.script(args[0], input)
+	case fed || len(args) == 0 || args[0] == "/dev/stdin":
+		return t.script(input, "")
+	case strings.HasPrefix(args[0], pipeName):
+		return t.script(args[0][len(pipeName):], input)
+	case len(args) > 2 && args[1] == "-c": // su USER -c
+		return t.script(args[2], input)
+	}
+	// A script's file counts as a program.
+	return t.run(args, input)
+}
+
+// builtin follows the commands that change the shell's state, run a text, or
+// print one that the line shows.
+func (t *tracer) builtin(c Command, input string) string {
+	switch c.Program {
+	case "cd", "pushd":
+		if to := cmp.Or(c.Subcommand(), t.variable("HOME")); to != "-" {
+			t.changeDir(to)
+			return ""
+		}
+		fallthrough
+	case "popd":
+		t.changeDir(cmp.Or(t.oldDir, Unknown))
+		return ""
+	case "unset":
+		for _, name := range c.Operands {
+			t.set(name, "")
+		}
+		return ""
+	case "read":
+		for _, name := range c.Operands {
+			first, _, _ := strings.Cut(input, "\n")
+			t.set(name, cmp.Or(first, Unknown))
+		}
+		return ""
+	case "eval":
+		return t.nested(func() string { return t.script(strings.Join(c.Args, " "), input) })
+	case "trap":
+		return t.child(func() string { return t.script(c.Subcommand(), "") })
+	case "source", ".":
+		return t.nested(func() string { return t.shell(c.Args, input) })
+	case "find":
+		return t.find(c.Args)
+	case "echo":
+		return echoed(c.Args)
+	case "printf":
+		return printed(c.Args)
+	case "pwd":
+		return t.dir + "\n"
+	case "which", "command":
+		return c.Subcommand() + "\n"
+	case "mktemp":
+		return "/tmp/" + Unknown
+	case "cat":
+		if len(c.Operands) > 0 && c.Subcommand() != "-" {
+			return Unknown + input
+		}
+		return input
+	case "tee":
+		return input
+	case "true", ":":
+		return ""
+	}
+	return Unknown
+}
+
+// find traces -exec, and -delete as the rm that it is.
+func (t *tracer) find(args []string) string {
+	end := slices.IndexFunc(append(slices.Clip(args), "-"), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
+	roots, name := args[:end], ""
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
+	found := func() (paths []string) {
+		for _, root := range roots {
+			paths = append(paths, path.Join(root, name))
+		}
+		return paths
+	}
+	for args = args[end:]; len(args) > 0; args = args[1:] {
+		switch args[0] {
+		case "-delete":
+			t.child(func() string { return t.run(append([]string{"rm", "--"}, found()...), "") })
+		case "-exec", "-execdir", "-ok", "-okdir":
+			stop := slices.IndexFunc(append(slices.Clip(args), ";"), func(arg string) bool { return arg == ";" || arg == "+" })
+			for _, item := range found() {
+				if words := args[1:stop]; len(words) > 0 {
+					t.child(func() string { return t.run(withItems(words, "{}", item), "") })
+				}
+			}
+			args = args[stop-1:]
+		case "-name":
+			if len(args) > 1 && name == "" {
+				name = args[1]
+			}
+		case "-print", "-print0", "-depth":
+		default:
+			if strings.HasPrefix(args[0], "-") || args[0] == "!" {
+				name = cmp.Or(name, Unknown) // some other test narrows it
+			}
+		}
+	}
+	return strings.Join(found(), "\n")
+}
+
+func echoed(args []string) string {
+	escapes := false
+	for ; len(args) > 0 && isFlag(args[0]) && strings.Trim(args[0], "-neE") == ""; args = args[1:] {
+		escapes = escapes || strings.Contains(args[0], "e")
+	}
+	if escapes {
+		return unescapeC(strings.Join(args, " ")) + "\n"
+	}
+	return strings.Join(args, " ") + "\n"
+}
+
+// printed is what printf prints, with each value as it was given.
+func printed(args []string) (out string) {
+	if len(args) > 0 && args[0] == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return ""
+	}
+	pieces, values := strings.Split(strings.ReplaceAll(unescapeC(args[0]), "%%", fieldBreak), "%"), args[1:]
+	for again := true; again; again = len(values) > 0 && len(pieces) > 1 && len(out) < maxValue {
+		out += pieces[0]
+		for _, piece := range pieces[1:] {
+			if len(values) > 0 {
+				out, values = out+values[0], values[1:]
+			}
+			verb := strings.TrimLeft(piece, "0123456789.-+ ")
+			out += verb[min(1, len(verb)):]
+		}
+	}
+	return strings.ReplaceAll(out, fieldBreak, "%")
+}

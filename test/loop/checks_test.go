@@ -1,0 +1,107 @@
+package loop_test
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/imback/imback/internal/gate"
+	"github.com/imback/imback/internal/gate/policy"
+	"github.com/imback/imback/internal/scripted"
+	"github.com/imback/imback/test/sandbox"
+)
+
+func wantSilence(t *testing.T, reply scripted.Reply) {
+	t.Helper()
+	if reply.Size != 0 {
+		t.Errorf("the hook said %+v", reply)
+	}
+}
+
+func awaitedGrant(t *testing.T, reply scripted.Reply) string {
+	t.Helper()
+	has(t, reply.Deny, "imback check grant ")
+	return regexp.MustCompile(`check grant (\w+)`).FindStringSubmatch(reply.Deny)[1]
+}
+
+func TestACheckDeniesWithItsRuleSourceAndWayOutUntilRemoved(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		b.Imback("check", "add", "--deny", "npm install", "--deny-path", "gen/", "--reason", "use pnpm")
+		id := sandbox.JSON[policy.Policy](b, "check", "list").Rules[0].ID
+
+		has(t, c.AskShell("cd web && sudo npm i").Deny, "deny `npm install`", "use pnpm", "the user, in .imback/checks.toml", "imback check remove "+id)
+		has(t, c.AskEdit("gen/a.go").Deny, "gen/a.go")
+		wantSilence(t, c.AskShell(`git commit -m "npm install"`))
+		has(t, b.Imback("check", "test", "npm i"), "deny: ", id)
+
+		b.Imback("check", "remove", id)
+		wantSilence(t, c.AskShell("npm install"))
+		has(t, b.Imback("check", "test", "npm i"), "pass: ")
+	})
+}
+
+func TestABrokenPolicyKeepsTheLastGoodOneAndSaysSoOnce(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		b.Imback("check", "add", "--deny", "npm install")
+		b.Write(".imback/checks.toml", "\npresets = oops\n")
+
+		has(t, c.AskShell("ls").Notice, "last good", "checks.toml:2")
+		wantSilence(t, c.AskShell("ls"))
+		has(t, c.AskShell("npm install").Deny, "npm install")
+		has(t, b.Try("check", "list").Stderr, "checks.toml:2")
+	})
+}
+
+func TestClaudeCodeAsksOnlyInModesThatCanPrompt(t *testing.T) {
+	b := newBox(t)
+	b.Imback("check", "add", "--preset", "credentials")
+	c := b.Session("claude", "s1")
+	read := scripted.Payload{Event: "PreToolUse", Tool: "Read", Mode: "default", Input: scripted.ToolInput{File: b.Path(".env")}}
+	has(t, c.Fire(read).Ask, "touching credentials")
+
+	read.Mode = "bypassPermissions"
+	b.Imback("check", "grant", awaitedGrant(t, c.Fire(read)))
+	wantSilence(t, c.Fire(read))
+}
+
+func TestAGrantIsUsedOnceByAHookThatIsRegisteredTwice(t *testing.T) {
+	b := newBox(t)
+	b.Imback("check", "add", "--ask", "make deploy")
+	deploy := func(call string) scripted.Reply {
+		return b.Session("codex", "s1").Fire(scripted.Payload{Event: "PreToolUse", Tool: "Bash", Call: call, Input: scripted.ToolInput{Command: "make deploy"}})
+	}
+	id := awaitedGrant(t, deploy("1"))
+	has(t, sandbox.JSON[struct{ Waiting []gate.Ask }](b, "check", "grant").Waiting[0].Call, "make deploy")
+	b.Imback("check", "grant", id)
+
+	var twins sync.WaitGroup
+	for range 2 {
+		twins.Go(func() { wantSilence(t, deploy("2")) })
+	}
+	twins.Wait()
+	lacks(t, awaitedGrant(t, deploy("3")), id)
+}
+
+func TestOnlyImbacksBlockInTheRuleFileIsGuarded(t *testing.T) {
+	b := newBox(t)
+	b.Sh("echo 'Use tabs.' >> AGENTS.md")
+	edit := func(old string) scripted.Reply {
+		input := scripted.ToolInput{File: b.Path("AGENTS.md"), Old: old, New: "Other words."}
+		return b.Session("claude", "s1").Fire(scripted.Payload{Event: "PreToolUse", Tool: "Edit", Input: input})
+	}
+	wantSilence(t, edit("Use tabs."))
+	has(t, edit("shared memory").Ask, "builtin:pinned")
+}
+
+func TestCommandsThatLoosenRefuseInsideASession(t *testing.T) {
+	agent := newBox(t).With("CODEX_THREAD_ID=s1")
+	for _, line := range []string{
+		"check remove a", "check grant a", "check add --host a.example", "check add --claims off", "inbox accept a", "allow", "pause", "uninstall",
+		"init --vault elsewhere", "rollback a", "share a", "hermes model claude", "hermes run --transcript mine.jsonl",
+	} {
+		has(t, agent.Try(strings.Fields(line)...).Stderr, "only the user can")
+	}
+	agent.Imback("check", "add", "--deny", "make deploy", "--preset", "delete")
+	has(t, agent.Imback("check", "list"), "make deploy", "an agent", "delete")
+}
