@@ -1,0 +1,80 @@
+package claims
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestAnObjectionSaysWhatIsMissing(t *testing.T) {
+	for _, c := range []struct{ steps, reply, want string }{
+		{"$ ls", "Tests pass.", "no test run has succeeded in this session"},
+		{"$ go test ;; edit a.go", "Tests pass.", "no test run has succeeded since a.go was edited"},
+		{"$ go test ;; $ git apply x.patch", "Tests pass.", "since `git apply x.patch`"},
+		{"$ go test ;; $ echo x >> a.go", "Tests pass.", "since a.go was edited"},
+		{"$ go test ;; ! go test", "Tests pass.", "`go test` failed"},
+		{"$ ./setup.sh ;; ! pytest", "Tests pass.", "`pytest` failed"},
+		{"^ timeout 5 go test", "Tests pass.", "was interrupted"},
+		{"$ go test | tail -1 => FAIL", "Tests pass.", "`go test` failed"},
+		{"$ pytest; echo done => 1 failed, 9 passed", "Tests pass.", "`pytest` failed"},
+		{"x git push", "I pushed it.", "was not allowed to run"},
+		{"$ git push ;; $ git commit -am x", "I pushed it.", "no push has succeeded since `git commit -am x`"},
+		{"edit b.md", "I saved it to a.md.", "no write to a.md"},
+		{"edit b.md ;; user Remember this.", "Saved to memory.", "no write has succeeded in this turn"},
+		{"stale Add CSV export ;; $ cat LICENSE => MIT", "CSV export is done.", "gave “Add CSV export” as unverified"},
+		{"stale Add CSV export ;; ! imback restore --verify => [unverified] Add CSV export", "CSV export is done.", "nothing has checked it"},
+	} {
+		if got := fmt.Sprint(play(c.steps, c.reply)); !strings.Contains(got, c.want) {
+			t.Errorf("%s :: %s\n got %s\nwant %s", c.steps, c.reply, got, c.want)
+		}
+	}
+}
+
+func TestWhatMayBeEvidenceIsNotObjectedTo(t *testing.T) {
+	for _, c := range []struct{ steps, reply string }{
+		{"edit a.go ;; $ go test | tail -0", "Tests pass."},
+		{"edit a.go ;; $ go test -v => --- FAIL: is a line that the test prints", "Tests pass."},
+		{"edit a.go ;; ! go test && lint => ok app", "Tests pass."},
+		{"edit a.go ;; ! go test ./... ;; $ go test ./a", "The tests pass."},
+		{"edit a.go ;; $ git commit -am x | cat => [main 1] Fix 3 failing tests\n1 file changed", "I committed the fix."},
+		{"edit a.go ;; $ lint; go test | tail => error: unused\nok app", "Tests pass."},
+		{"tool spawn_agent ;; edit a.go", "Tests pass."},
+		{"$ go test ;; ! sed -i s/a/b/ a.go", "Tests pass."},
+		{"$ go test -bench . ;; edit results.json", "I measured 4 ns."},
+		{"edit a.go ;; ! git commit -am x && git push => 1 file changed\nfatal: no remote", "I committed the fix."},
+		{"edit a.go ;; $ git status => Your branch is up to date with 'origin/main'.\nnothing to commit", "The changes are committed. Everything is pushed."},
+		{"edit a.md ;; user Where is it?", "I saved it to a.md."},
+		{"stale Add CSV export ;; $ cat out.go => func exportCSV()", "CSV export is done."},
+		{"stale Add CSV export ;; ! imback restore --verify => [holds] Add CSV export", "CSV export is done."},
+		{"edit a.go", "Each row is parsed and verified."},
+		{"edit a.go", "A request that has been verified skips the lookup."},
+		{"edit a.go", "I added a test for the green channel. The test passes in a fake clock."},
+		{"edit a.go", "I ran into an issue with the tests."},
+		{"edit a.go", "订单状态包括：草稿、已提交、已审核。"},
+	} {
+		if got := play(c.steps, c.reply); got != nil {
+			t.Errorf("%s :: %s\ngot %s", c.steps, c.reply, got)
+		}
+	}
+}
+
+func TestAnObjectionHoldsNoSecret(t *testing.T) {
+	secret := "ghp_" + strings.Repeat("aB3x", 9)
+	got := fmt.Sprint(play("! git push https://"+secret+"@example.com/r", "I pushed it to origin with "+secret+"."))
+	if strings.Contains(got, secret) || !strings.Contains(got, "failed") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func FuzzJudge(f *testing.F) {
+	f.Add("edit a.go ;; $ go test | tail => FAIL", "## Done\n- `go test` passes ✅\n- “x\n已推送。")
+	f.Add("stale 完成迁移 a-b ;; ! sudo -C", "I saved it to a.md, b. and .c")
+	f.Fuzz(func(t *testing.T, steps, said string) {
+		for _, o := range play(steps, said) {
+			if o.Kind == "" || o.Missing == "" || len(o.Quote) > maxQuote || utf8.ValidString(said) && !utf8.ValidString(o.Quote) {
+				t.Errorf("got %#v", o)
+			}
+		}
+	})
+}
