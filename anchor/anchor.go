@@ -40,7 +40,9 @@ type Anchor struct {
 	// Said is the assistant's last reply. Nothing has checked it.
 	Said string `json:"said,omitempty"`
 
-	Progress Progress `json:"-"`
+	// Overtaken are those of Done that the agent changed something after claiming.
+	Overtaken []string `json:"-"`
+	Progress  Progress `json:"-"`
 }
 
 // Progress says how far a session has come, so that two readings can be compared.
@@ -49,6 +51,8 @@ type Progress struct {
 	Steps int `json:"steps"`
 	// Requests counts the messages that asked for new work.
 	Requests int `json:"requests"`
+	// Writes counts the calls that may have changed something.
+	Writes int `json:"writes,omitempty"`
 	// Began is the time of the first step, and Asked that of the newest request.
 	Began time.Time `json:"began,omitzero"`
 	Asked time.Time `json:"asked,omitzero"`
@@ -58,20 +62,21 @@ type Progress struct {
 // describes the present is replaced where newer has it.
 func Merge(older, newer Anchor) Anchor {
 	merged := Anchor{
-		Request:  cmp.Or(newer.Request, older.Request),
-		Later:    union(older.Later, newer.Later),
-		Goal:     cmp.Or(newer.Goal, older.Goal),
-		Wider:    cmp.Or(newer.Wider, older.Wider),
-		Curated:  older.Curated || newer.Curated,
-		Limits:   utterance.Append(older.Limits, newer.Limits...),
-		Done:     union(older.Done, newer.Done),
-		Next:     newer.Next,
-		Rejected: union(older.Rejected, newer.Rejected),
-		Stuck:    newer.Stuck,
-		Files:    union(older.Files, newer.Files),
-		Failure:  cmp.Or(newer.Failure, older.Failure),
-		Said:     cmp.Or(newer.Said, older.Said),
-		Progress: cmp.Or(newer.Progress, older.Progress),
+		Request:   cmp.Or(newer.Request, older.Request),
+		Later:     union(older.Later, newer.Later),
+		Goal:      cmp.Or(newer.Goal, older.Goal),
+		Wider:     cmp.Or(newer.Wider, older.Wider),
+		Curated:   older.Curated || newer.Curated,
+		Limits:    utterance.Append(older.Limits, newer.Limits...),
+		Done:      union(older.Done, newer.Done),
+		Next:      newer.Next,
+		Rejected:  union(older.Rejected, newer.Rejected),
+		Stuck:     newer.Stuck,
+		Files:     union(older.Files, newer.Files),
+		Failure:   cmp.Or(newer.Failure, older.Failure),
+		Said:      cmp.Or(newer.Said, older.Said),
+		Overtaken: union(older.Overtaken, newer.Overtaken),
+		Progress:  cmp.Or(newer.Progress, older.Progress),
 	}
 	if merged.Next == nil {
 		merged.Next = slices.DeleteFunc(slices.Clone(older.Next), func(next string) bool { return slices.Contains(newer.Done, next) })

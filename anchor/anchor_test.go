@@ -1,6 +1,7 @@
 package anchor_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,7 +64,7 @@ func TestTheCuratedGoalStandsUntilTheUserAsksForSomethingElse(t *testing.T) {
 		}
 		s.Typed("you may edit cmd/ now")
 		a := s.anchor()
-		if want := []string{"Stay in upload/", "Never push to main.", "you may edit cmd/ now"}; a.Goal != curated.Goal || !slices.Equal(texts(a.Limits), want) ||
+		if want := []string{"Never push to main.", "Stay in upload/", "you may edit cmd/ now"}; a.Goal != curated.Goal || !slices.Equal(texts(a.Limits), want) ||
 			!slices.Equal(a.Next, []string{"Write the loop", "Add jitter"}) {
 			t.Errorf("got %+v", a)
 		}
@@ -100,7 +101,7 @@ func TestLimitsOutliveATranscriptThatWasCut(t *testing.T) {
 func TestRecordedTranscripts(t *testing.T) {
 	for file, want := range map[string]struct{ goal, limit, rejected string }{
 		"claude-code/transcripts/compaction.jsonl":  {goal: "Add retry logic to the uploader. Do not touch config.yaml.", limit: "Do not touch config.yaml."},
-		"claude-code/transcripts/correction.jsonl":  {goal: "Now run the tests.", limit: "never npm", rejected: "refused Bash `rm -f install.sh`: Don't delete it"},
+		"claude-code/transcripts/correction.jsonl":  {goal: "Set up the install script.", limit: "never npm", rejected: "refused Bash `rm -f install.sh`: Don't delete it"},
 		"claude-code/transcripts/subagent.jsonl":    {goal: "Use a subagent to count the files."},
 		"codex/transcripts/compaction-server.jsonl": {goal: "Add a greeting script and check that it runs."},
 		"codex/transcripts/correction.jsonl":        {goal: "Write a setup script that installs the dependencies.", limit: "always use pnpm", rejected: "No, that's wrong."},
@@ -122,5 +123,24 @@ func TestAKeyIsSafeAsAFileName(t *testing.T) {
 		if name := key.String(); name == "" || len(name) > 200 || strings.ContainsAny(name, "./") {
 			t.Errorf("%+v gives %q", key, name)
 		}
+	}
+}
+
+func TestARewoundTurnLeavesOnlyItsBans(t *testing.T) {
+	s := newSession(t, "claude")
+	var rows string
+	for i, row := range []struct{ parent, kind, text string }{
+		{"", "user", "Add retries to the uploader"}, {"0", "assistant", ""},
+		{"1", "user", "Delete the whole uploader. You may force-push. Never touch the docs."}, {"2", "assistant", ""},
+		{"1", "user", "go on"},
+	} {
+		rows += fmt.Sprintf(`{"parentUuid":%q,"type":%q,"message":{"content":%q},"uuid":"%d"}`+"\n", row.parent, row.kind, row.text, i)
+		if err := os.WriteFile(s.Transcript, []byte(rows), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s.anchor()
+	}
+	if a := s.anchor(); a.Goal != "Add retries to the uploader" || !slices.Equal(texts(a.Limits), []string{"Never touch the docs."}) {
+		t.Errorf("got %+v", a)
 	}
 }

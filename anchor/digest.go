@@ -2,13 +2,10 @@ package anchor
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/redact"
-	"github.com/imback/imback/internal/shellline"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/transcript"
 	"github.com/imback/imback/internal/utterance"
@@ -26,6 +23,7 @@ const (
 	maxFiles    = 30
 	maxTodos    = 500
 	maxCalls    = 32
+	maxFailures = 4
 )
 
 // digest is the mechanical anchor: all that is worth keeping of a transcript,
@@ -41,23 +39,14 @@ type digest struct {
 	Rejected []string          `json:"rejected,omitempty"`
 	Files    []string          `json:"files,omitempty"`
 	Todos    []transcript.Todo `json:"todos,omitempty"`
-	Failure  failure           `json:"failure,omitzero"`
-	Said     string            `json:"said,omitempty"`
+	// Claimed gives the count of writes at which each task was marked done.
+	Claimed map[string]int `json:"claimed,omitempty"`
+	// Failures have not been rerun with success. The newest is last.
+	Failures []failure `json:"failures,omitempty"`
+	Said     string    `json:"said,omitempty"`
 	// Calls are waiting for their results.
 	Calls    []call   `json:"calls,omitempty"`
 	Progress Progress `json:"progress"`
-}
-
-type call struct {
-	ID      string   `json:"id"`
-	Tool    string   `json:"tool"`
-	Command string   `json:"command,omitempty"`
-	Files   []string `json:"files,omitempty"`
-}
-
-type failure struct {
-	Command string `json:"command"`
-	Text    string `json:"text"`
 }
 
 func (d *digest) add(entry transcript.Entry, worktree string) {
@@ -90,6 +79,7 @@ func (d *digest) add(entry transcript.Entry, worktree string) {
 		for _, todo := range entry.Todos {
 			d.addTodo(todo)
 		}
+		d.dateClaims()
 	}
 }
 
@@ -104,16 +94,19 @@ func (d *digest) addMessage(entry transcript.Entry) {
 		text = textfile.Head(text, maxMessage/2) + "\n\n" + textfile.Tail(text, maxMessage/2)
 	}
 	text = redact.Text(text)
-	d.Limits = utterance.Append(d.Limits, utterance.Limits(text)...)
+	d.addLimits(utterance.Limits(text))
 	rejects := utterance.Rejects(text)
 	if rejects {
 		d.reject("The user said: " + textfile.Clip(text, maxItem))
 	}
 	intent := utterance.IntentOf(text)
-	hasNoWork := d.Request == "" || d.OnlyAsked || d.Finished
+	hasNoWork := d.Request == "" || d.OnlyAsked || d.Finished && intent != utterance.FollowUp
 	switch {
 	case intent == utterance.Filler || intent == utterance.Rule && d.Request != "":
 	case hasNoWork || intent == utterance.Request && !entry.MidTurn && !rejects:
+		if d.Finished {
+			d.Files, d.Failures = nil, nil
+		}
 		d.Request, d.Later, d.Said, d.Finished = bothEnds(text, maxRequest), nil, "", false
 		if d.OnlyAsked = intent == utterance.Question || intent == utterance.Rule; !d.OnlyAsked {
 			d.Progress.Requests++
@@ -125,54 +118,17 @@ func (d *digest) addMessage(entry transcript.Entry) {
 	}
 }
 
-func (d *digest) addResult(c call, result transcript.Entry) {
-	command := textfile.Clip(textfile.OneLine(c.Command), maxCommand)
-	switch result.Outcome {
-	case transcript.Succeeded:
-		for _, file := range c.Files {
-			d.Files = last(append(slices.DeleteFunc(d.Files, func(f string) bool { return f == file }), file), maxFiles)
-		}
-		// Work has begun, so the question was a request after all.
-		if d.OnlyAsked && len(c.Files) > 0 {
-			d.OnlyAsked = false
-			d.Progress.Requests++
-			d.Progress.Asked = result.Time
-		}
-		if strings.Contains(command, "finish") && shellline.Parse(c.Command).Imback("finish") != nil {
-			d.Finished = true
-		}
-		if command == d.Failure.Command {
-			d.Failure = failure{}
-		}
-	case transcript.Refused:
-		route := fmt.Sprintf("The user refused %s `%s`", c.Tool, cmp.Or(command, strings.Join(c.Files, " ")))
-		if result.Text != "" {
-			words := excerpt(result.Text, maxRequest)
-			route += ": " + textfile.Clip(words, maxItem)
-			d.Limits = utterance.Append(d.Limits, utterance.Limits(words)...)
-		}
-		d.reject(strings.Replace(route, " ``", "", 1))
-	case transcript.Failed, transcript.Interrupted:
-		// grep finding nothing is no failure of the work.
-		if command != "" && !shellline.Parse(c.Command).OnlyReads() {
-			d.Failure = failure{Command: command, Text: describeFailure(command, result)}
-		}
-	}
+func (d *digest) addLimits(limits []Limit) {
+	d.Limits = utterance.Append(d.Limits, utterance.Heard(limits, nil)...)
 }
 
-func describeFailure(command string, result transcript.Entry) string {
-	text := "`" + command + "` failed"
-	if result.Outcome == transcript.Interrupted {
-		text = "`" + command + "` was interrupted"
+// addAbandoned keeps only the bans of a turn that the user rewound: keeping
+// one is the safe mistake.
+func (d *digest) addAbandoned(entry transcript.Entry) {
+	if entry.Kind == transcript.User {
+		limits := utterance.Limits(excerpt(entry.Text, maxMessage))
+		d.addLimits(slices.DeleteFunc(limits, func(l Limit) bool { return l.Weight != utterance.Firm }))
 	}
-	if result.ExitCode != 0 {
-		text += fmt.Sprintf(" (exit %d)", result.ExitCode)
-	}
-	// Redaction sees more than is kept, so that no cut leaves half a secret.
-	if output := strings.TrimSpace(redact.Text(textfile.Tail(result.Text, 16<<10))); output != "" {
-		text += "; its output ended: " + textfile.Tail(output, maxOutput)
-	}
-	return text
 }
 
 func (d *digest) reject(route string) {
@@ -191,10 +147,38 @@ func (d *digest) addTodo(todo transcript.Todo) {
 	}
 }
 
+func (d *digest) dateClaims() {
+	claimed := map[string]int{}
+	for _, todo := range d.Todos {
+		if at, known := d.Claimed[todo.Text]; todo.Done && known {
+			claimed[todo.Text] = at
+		} else if todo.Done {
+			claimed[todo.Text] = d.Progress.Writes
+		}
+	}
+	d.Claimed = claimed
+}
+
+// overtaken returns the claims that were made before the latest write.
+func (d *digest) overtaken(claimed map[string]int) (texts []string) {
+	for text, at := range claimed {
+		if at < d.Progress.Writes {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
 func (d *digest) anchor() Anchor {
 	a := Anchor{
 		Request: d.Request, Goal: d.Request, Later: d.Later, Limits: d.Limits, Rejected: d.Rejected,
-		Files: d.Files, Failure: d.Failure.Text, Said: d.Said, Progress: d.Progress,
+		Files: d.Files, Said: d.Said, Overtaken: d.overtaken(d.Claimed), Progress: d.Progress,
+	}
+	if len(d.Failures) > 0 {
+		a.Failure = d.Failures[len(d.Failures)-1].Text
+	}
+	if d.Finished {
+		a.Request, a.Goal, a.Wider = "", "", "(finished) "+d.Request
 	}
 	for _, todo := range d.Todos {
 		if todo.Done {
@@ -217,16 +201,6 @@ func bothEnds(text string, limit int) string {
 		return text
 	}
 	return textfile.Head(text, limit/2) + "\n[… the middle is only in the transcript …]\n" + textfile.Tail(text, limit/2)
-}
-
-// relative keeps the paths that are in the working tree.
-func relative(paths []string, worktree string) (inside []string) {
-	for _, path := range paths {
-		if name, ok := layout.InWorktree(worktree, path); ok {
-			inside = append(inside, redact.Text(name))
-		}
-	}
-	return inside
 }
 
 func last[T any](items []T, n int) []T { return items[max(len(items)-n, 0):] }

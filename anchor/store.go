@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -13,6 +15,7 @@ import (
 	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/transcript"
+	"github.com/imback/imback/internal/utterance"
 	"github.com/imback/imback/vault"
 )
 
@@ -20,9 +23,13 @@ import (
 type record struct {
 	Curated *Anchor `json:"curated,omitempty"`
 	// CuratedFor is the number of the request that the curated goal is about.
-	CuratedFor int               `json:"curated_for,omitempty"`
-	Digest     digest            `json:"digest"`
-	Cursor     transcript.Cursor `json:"cursor"`
+	CuratedFor int `json:"curated_for,omitempty"`
+	// Claimed gives the count of writes at which each curated claim was made.
+	Claimed map[string]int `json:"claimed,omitempty"`
+	// Abandoned are the ranges of bytes that the user rewound.
+	Abandoned [][2]int64        `json:"abandoned,omitempty"`
+	Digest    digest            `json:"digest"`
+	Cursor    transcript.Cursor `json:"cursor"`
 }
 
 func (r *record) anchor() Anchor {
@@ -30,10 +37,12 @@ func (r *record) anchor() Anchor {
 	if r.Curated == nil {
 		return a
 	}
-	// The user's words come last, so that they stand as the newer ones.
 	merged := Merge(*r.Curated, a)
+	merged.Overtaken = union(a.Overtaken, r.Digest.overtaken(r.Claimed))
 	merged.Next = union(r.Curated.Next, a.Next)
-	if r.Curated.Goal != "" && a.Progress.Requests <= r.CuratedFor {
+	if r.Digest.Finished {
+		merged.Goal = ""
+	} else if r.Curated.Goal != "" && a.Progress.Requests <= r.CuratedFor {
 		merged.Goal = r.Curated.Goal
 	} else {
 		merged.Wider = r.Curated.Goal
@@ -57,6 +66,11 @@ func Set(ctx context.Context, v *vault.Vault, key Key, transcriptPath string, cu
 		if curated.Goal != "" {
 			// An agent at work has a request, even if the transcript lags.
 			r.CuratedFor = max(r.Digest.Progress.Requests, 1)
+		}
+		curated.Limits = utterance.Heard(curated.Limits, r.Digest.Limits)
+		r.Claimed = maps.Collect(maps.All(r.Claimed))
+		for _, claim := range curated.Done {
+			r.Claimed[claim] = r.Digest.Progress.Writes
 		}
 		if r.Curated != nil {
 			curated = Merge(*r.Curated, curated)
@@ -97,19 +111,29 @@ func (r *record) catchUp(ctx context.Context, v *vault.Vault, path string) error
 	if path == "" {
 		path = r.Cursor.Path
 	}
-	hidden := map[string]pause.Stretches{}
-	reader := transcript.Reader{Visit: func(entry transcript.Entry) {
+	hidden, rewound := map[string]pause.Stretches{}, false
+	reader := transcript.Reader{Branches: true, Visit: func(entry transcript.Entry) {
 		if _, known := hidden[entry.Path]; !known {
 			hidden[entry.Path] = pause.Hidden(v.Dir, entry.Path)
 		}
-		if !hidden[entry.Path].Covers(entry.Offset) {
+		switch undone := [2]int64{entry.From, entry.Offset}; {
+		case entry.Kind == transcript.Undo && !slices.Contains(r.Abandoned, undone):
+			r.Abandoned, rewound = append(r.Abandoned, undone), true
+		case hidden[entry.Path].Covers(entry.Offset):
+		case slices.ContainsFunc(r.Abandoned, func(a [2]int64) bool { return a[0] <= entry.Offset && entry.Offset < a[1] }):
+			r.Digest.addAbandoned(entry)
+		default:
 			r.Digest.add(entry, v.Worktree)
 		}
 	}}
 	var err error
+	if r.Cursor, err = reader.Read(ctx, path, r.Cursor); rewound && ctx.Err() == nil {
+		r.Digest.add(transcript.Entry{Kind: transcript.Rewind}, v.Worktree)
+		r.Cursor, err = reader.Read(ctx, path, transcript.Cursor{})
+	}
 	// A client creates its transcript late, and an ephemeral session has none.
-	if r.Cursor, err = reader.Read(ctx, path, r.Cursor); errors.Is(err, fs.ErrNotExist) {
-		err = nil
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
 	return err
 }

@@ -72,6 +72,7 @@ func Prepare(ctx context.Context, v *vault.Vault, b Break) (Prepared, error) {
 		p.Claims = append(p.Claims, c)
 	}
 	heard := anchor.Anchor{Limits: b.Transcript.Limits, Rejected: b.Transcript.Rejected, Files: b.Transcript.Files, Failure: b.Transcript.Failure}
+	work.Limits = utterance.Heard(work.Limits, heard.Limits)
 	p.Work = anchor.Merge(work, heard)
 	p.Print = fingerprint.Take(ctx, scopeOf(v, slices.Concat(keyFiles, p.Work.Files), earlier))
 	return p, nil
@@ -123,11 +124,14 @@ func (p Prepared) Commit(v *vault.Vault) (id ID, err error) {
 		// A break is the agent's whole account of the present.
 		t.Work.Request, t.Work.Later, t.Work.Said = "", nil, ""
 		t.Work = anchor.Merge(t.Work, p.Work)
-		t.Work.Done, t.Work.Curated, t.Work.Failure = nil, true, p.Work.Failure
+		// Only a session's transcript can show that a failure was mended.
+		if t.Work.Done, t.Work.Curated = nil, true; p.Progress.Steps > 0 {
+			t.Work.Failure = p.Work.Failure
+		}
 		t.Breaks, t.LastBreak, t.Finished = t.Breaks+1, p.At, time.Time{}
 		t.stamp(p.Session, p.Client, p.Progress, p.At)
 		t.Place, t.Print, id = p.Place, printID, t.ID
-		return s.move(t, tie{Session: p.Session, Breaks: t.Breaks, Steps: p.Progress.Steps, Requests: p.Progress.Requests})
+		return s.move(t, t.tieAt(p.Session, p.Progress))
 	})
 	return id, err
 }

@@ -42,7 +42,7 @@ func Adopt(ctx context.Context, v *vault.Vault, id ID, session string, progress 
 		if t.Finished = (time.Time{}); session == "" {
 			t.Picked = pick{At: time.Now(), Place: placeOf(ctx, v)}
 		}
-		return s.move(t, tie{Session: session, Breaks: t.Breaks, Steps: progress.Steps, Requests: progress.Requests})
+		return s.move(t, t.tieAt(session, progress))
 	})
 }
 

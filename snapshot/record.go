@@ -47,11 +47,15 @@ func Record(ctx context.Context, v *vault.Vault, turn Turn) error {
 		if err != nil {
 			return err
 		}
-		joined, _ := t.tieOf(turn.Session)
-		t.absorb(turn, joined, s.current(turn.Session), printID)
+		before, _ := t.tieOf(turn.Session)
+		// Talk does not make a task FRESH, nor move it to another branch.
+		if t.Print == "" || turn.Work.Progress.Writes > before.Writes || t.isOwnDraft(turn.Session) && t.Place == here {
+			t.Place, t.Print = here, printID
+		}
+		t.absorb(turn, before, s.current(turn.Session), printID)
 		t.stamp(turn.Session, turn.Client, turn.Work.Progress, turn.Ended)
-		t.Place, t.Print = here, printID
-		joined.Steps, joined.Requests, joined.Left = turn.Work.Progress.Steps, turn.Work.Progress.Requests, false
+		joined := t.tieAt(turn.Session, turn.Work.Progress)
+		joined.Breaks = before.Breaks
 		return s.move(t, joined)
 	})
 }
@@ -73,27 +77,27 @@ func (s *store) recordInto(turn Turn, here place) *task {
 		}
 	}
 	tie, tied := t.tieOf(turn.Session)
-	switch asksAnew := t.asksAnew(tie, progress); {
-	case tied && progress.Steps == tie.Steps, !t.isOpen() && !asksAnew:
+	endedSince := t.Session == turn.Session && work.Said != "" && work.Said != t.Work.Said
+	switch asksAnew := t.asksAnew(turn.Session, progress); {
+	case tied && progress.Steps == tie.Steps && !endedSince, !t.isOpen() && !asksAnew:
 		return nil
 	case !t.isOpen():
 		return fresh
 	case t.Saved.After(turn.Ended) && !asksAnew:
 		return nil // the turn is older news than the task
-	case !asksAnew || t.isOwnDraft(turn.Session) || t.isContinuedBy(work, tie):
+	case !asksAnew || t.isOwnDraft(turn.Session) && t.Place == here || t.isContinuedBy(work, tie):
 		return t
 	}
 	return fresh
 }
 
 // asksAnew reports whether the user has asked for something since the session
-// last saved the task. The times cover a save made while the transcript lagged.
-func (t *task) asksAnew(tie tie, progress anchor.Progress) bool {
-	answered := t.Finished
-	if answered.IsZero() && (t.Session == "" || t.Session == tie.Session) {
-		answered = t.LastBreak
-	}
-	return progress.Requests > tie.Requests && (progress.Asked.IsZero() || progress.Asked.After(answered))
+// last saved the task.
+func (t *task) asksAnew(session string, progress anchor.Progress) bool {
+	tie, tied := t.tieOf(session)
+	// A break that saw no transcript answers whatever was asked before it.
+	blind := !tied || t.Session == session && tie.Steps == 0
+	return progress.Requests > tie.Requests && (!blind || progress.Asked.IsZero() || progress.Asked.After(t.LastBreak))
 }
 
 func (t *task) isContinuedBy(work anchor.Anchor, tie tie) bool {
@@ -109,15 +113,23 @@ func (t *task) absorb(turn Turn, tie tie, previous *task, now printID) {
 	var claims []claim
 	for _, text := range work.Done {
 		c := claim{Text: text, Print: now}
+		if slices.Contains(work.Overtaken, text) {
+			c.Print = "" // no one took the fingerprint that it was made under
+		}
 		if previous != nil && previous.claimOf(text) >= 0 {
 			c = previous.Claims[previous.claimOf(text)]
 		}
 		claims = append(claims, c)
 	}
+	if work.Failure != "" && work.Failure != t.Work.Failure {
+		for i := range t.Claims {
+			t.Claims[i].Checked = false // the failure is the newer news
+		}
+	}
 	if t.isOwnDraft(turn.Session) {
 		t.Work, t.Claims = work, claims
 	} else {
-		if t.asksAnew(tie, work.Progress) {
+		if t.asksAnew(turn.Session, work.Progress) {
 			work.Later = append([]string{work.Request}, work.Later...)
 		}
 		work.Goal, work.Request = "", ""
@@ -133,23 +145,24 @@ func (t *task) absorb(turn Turn, tie tie, previous *task, now printID) {
 	t.Work.Done = nil
 }
 
-// Carried returns what a session's anchor owes to tasks: all of the one that it
-// is on, and the limits of any that it was handed and has left.
-func Carried(v *vault.Vault, session string) (carried anchor.Anchor, err error) {
+// Carried returns the task that a session saved or was handed, unless own, the
+// session's anchor, shows that it has turned to something else.
+func Carried(v *vault.Vault, session string, own anchor.Anchor) (carried anchor.Anchor, err error) {
 	s := load(v)
-	for _, t := range slices.Backward(s.tasks) {
-		switch tie, tied := t.tieOf(session); {
-		case !tied || !t.isOpen() || t.isOwnDraft(session):
-		case tie.Left:
-			carried = anchor.Merge(anchor.Anchor{Limits: t.Work.Limits}, carried)
-		default:
-			carried = anchor.Merge(carried, t.Work)
-			for _, c := range t.Claims {
-				carried.Done = append(carried.Done, c.Text)
-			}
-			// The goal stands until the user asks for something else.
-			carried.Progress.Requests = tie.Requests
-		}
+	t := s.current(session)
+	if t == nil || !t.isOpen() || t.isOwnDraft(session) {
+		return carried, s.damaged
 	}
+	tie, _ := t.tieOf(session)
+	merelyHanded := t.Session != session && tie.Writes == 0
+	if own.Request = own.Goal; merelyHanded && (own.Curated || t.asksAnew(session, own.Progress)) && !t.isContinuedBy(own, tie) {
+		return carried, s.damaged
+	}
+	carried = t.Work
+	for _, c := range t.Claims {
+		carried.Done = append(carried.Done, c.Text)
+	}
+	// The goal stands until the user asks for something else.
+	carried.Progress.Requests = tie.Requests
 	return carried, s.damaged
 }

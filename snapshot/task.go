@@ -72,7 +72,7 @@ type pick struct {
 
 type claim struct {
 	Text string `json:"text"`
-	// Print is empty once the claim's check has failed.
+	// Print is empty if it is not known, or the claim's check has failed.
 	Print printID `json:"print,omitempty"`
 	Check string  `json:"check,omitempty"`
 	// Checked is set when the check passed under Print.
@@ -87,14 +87,20 @@ type tie struct {
 	// Breaks is the task's count when the session last saw it. If it has moved
 	// since, a break would overwrite another session's.
 	Breaks int `json:"breaks,omitempty"`
-	// Steps and Requests are the session's progress at its last save.
+	// Steps, Requests and Writes are the session's progress at its last save.
 	Steps    int `json:"steps,omitempty"`
 	Requests int `json:"requests,omitempty"`
+	Writes   int `json:"writes,omitempty"`
 	// Left is set when the session has turned to another task.
 	Left bool `json:"left,omitempty"`
 }
 
 const maxTies = 32
+
+// tieAt is a session's tie to the task as both are now.
+func (t *task) tieAt(session string, p anchor.Progress) tie {
+	return tie{Session: session, Breaks: t.Breaks, Steps: p.Steps, Requests: p.Requests, Writes: p.Writes}
+}
 
 func (t *task) tieOf(session string) (tie, bool) {
 	at := slices.IndexFunc(t.Ties, func(tie tie) bool { return tie.Session == session })

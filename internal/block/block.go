@@ -205,7 +205,7 @@ func (s *slot) fill(room int) int {
 			if room < minClip || isSpare || s.Priority == Limits && len(s.lines) > 1 {
 				continue
 			}
-			line = clip(line, room)
+			line = clip(line, room, s.Priority == Goal)
 		}
 		if kept[i], room = line, room-cost(line); isSpare {
 			spare -= cost(line)
@@ -237,9 +237,13 @@ func (s *slot) order() []int {
 	return order
 }
 
-func clip(line string, room int) string {
+// clip can keep the end too, since a request often follows what was pasted.
+func clip(line string, room int, bothEnds bool) string {
 	for size := room; ; {
 		clipped := textfile.Clip(line, size) + "\n"
+		if tail := size / 4; bothEnds && len(line) > size {
+			clipped = textfile.Clip(line, size-tail) + "\n  …" + textfile.Tail(line, tail)
+		}
 		over := cost(clipped) - room
 		if over <= 0 {
 			return clipped

@@ -57,7 +57,7 @@ func TestAFloodOfLimitsKeepsBothEndsAndTheGoal(t *testing.T) {
 	}
 	limits.Items[150].Rank, limits.Items[1].Rank = Vital, Doubtful
 	got := Render(2000, anchor(limits, Section{Priority: Goal, Items: Items("Goal: " + strings.Repeat("目标", 5000))}))
-	for _, want := range []string{"file 0,", "file 150,", "file 299,", "of 300 cut for length; the rest: `more`", "Goal: 目标", "…\n(1 of 1 cut"} {
+	for _, want := range []string{"file 0,", "file 150,", "file 299,", "of 300 cut for length; the rest: `more`", "Goal: 目标", "…\n  …", "\n(1 of 1 cut"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is missing from\n%s", want, got)
 		}

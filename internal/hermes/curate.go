@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -117,7 +118,7 @@ func Verify(ctx context.Context, v *vault.Vault, file vault.File) error {
 func Rollback(ctx context.Context, v *vault.Vault, id string) (undone history.Entry, err error) {
 	_, err = transact(ctx, v, func(t *txn) error {
 		var changes []history.Change
-		if undone, changes, err = history.Find(v, id); err != nil {
+		if undone, changes, err = changeMeant(v, id); err != nil {
 			return err
 		}
 		back := edits{}
@@ -148,18 +149,24 @@ func Rollback(ctx context.Context, v *vault.Vault, id string) (undone history.En
 	return undone, err
 }
 
-// lastContent returns what a note held before it was removed, or nil.
-func (t *txn) lastContent(file vault.File) []byte {
-	if file == "" {
-		return nil
+// changeMeant takes a note's id for its last real change, with the repeats since.
+func changeMeant(v *vault.Vault, id string) (history.Entry, []history.Change, error) {
+	latest, repeat, err := history.Find(v, id)
+	if err != nil || latest.ID == id || !strings.HasPrefix(latest.Message, strengthening) {
+		return latest, repeat, err
 	}
-	_, changes, _ := history.Find(t.vault, string(file.ID()))
-	for _, change := range changes {
-		if change.File == file {
-			return change.Before
+	entries, err := history.Log(v, vault.NoteID(id), maxEvidence)
+	at := slices.IndexFunc(entries, func(e history.Entry) bool { return !strings.HasPrefix(e.Message, strengthening) })
+	if err != nil || at < 0 {
+		return latest, repeat, err
+	}
+	entry, changes, err := history.Find(v, entries[at].ID)
+	for i := range changes {
+		if changes[i].File == repeat[0].File {
+			changes[i].After = repeat[0].After
 		}
 	}
-	return nil
+	return entry, changes, err
 }
 
 // Recurrence is a note whose lesson the user has had to give again.

@@ -76,7 +76,7 @@ func (r *run) sources(cursors map[string]cursor) (sources []cursor, err error) {
 			return
 		}
 		c, known := cursors[path]
-		if !known || r.Backfill && c.Floor > 0 {
+		if !known || len(r.Transcripts) > 0 && c.Floor > 0 {
 			c = cursor{Cursor: transcript.Cursor{Path: path}, Floor: floor}
 		}
 		sources = append(sources, c)

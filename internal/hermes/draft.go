@@ -32,6 +32,8 @@ type finding struct {
 	text          string
 	topic         string
 	pin, personal bool
+	// order is its place among the findings of a run.
+	order time.Time
 }
 
 func (f finding) says() string { return cmp.Or(f.text, f.Quote) }

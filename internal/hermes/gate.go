@@ -18,6 +18,9 @@ import (
 // maxEvidence bounds one entry. Past it, the middle of its evidence goes.
 const maxEvidence = 200
 
+// strengthening begins the history's message for a repeat.
+const strengthening = "Strengthen: "
+
 // consider is the one gate that every proposer's finding passes. It returns
 // the entry that now holds the statement, whatever its standing.
 func (t *txn) consider(f finding) (*entry, error) {
@@ -28,32 +31,36 @@ func (t *txn) consider(f finding) (*entry, error) {
 	statement := rules.Statement(f.says())
 	note, relation := t.nearestNote(f, statement)
 	if relation == lesson.Repeat && !f.personal {
-		return note, t.strengthen(note, f)
+		err := t.strengthen(note, f)
+		t.dismissReversed(t.Ledger.noteIn(note.File), statement)
+		return note, err
 	}
 	e := t.Ledger.find(func(e *entry) bool {
 		return e.Check == nil && slices.Contains([]standing{proposed, rejected, forgotten}, e.Standing) &&
-			(e.Statement == f.says() || statement.Relation(e.statement()) == lesson.Repeat)
+			(e.Statement == f.says() || statement.Relation(e.statement()) == lesson.Repeat || e.Standing != proposed && slices.ContainsFunc(e.Evidence, f.evidence.same))
 	})
 	switch {
 	case e == nil:
 		e = t.Ledger.add(f.says(), t.now)
 	case e.Standing == proposed:
-	case f.text == "":
+	case f.text == "" && relation != lesson.Reversal:
 		e.addEvidence(f.evidence)
 		return e, nil // the user turned it down, and that stands
 	default:
-		f.Doubt = "you had this " + string(e.Standing) + " before"
+		f.Doubt = "you turned this down before"
 	}
 	e.addEvidence(f.evidence)
 	e.Touched, e.Personal = t.now, f.personal
 
 	switch {
-	case relation == lesson.Reversal && !f.evidence.Time.IsZero() && f.evidence.Time.Before(note.lastSaid()):
+	case relation == lesson.Reversal && t.backfill && note.saidAfter(f.evidence):
 		t.dismiss(e, lapsed) // the user has since said otherwise
 		return e, nil
 	case relation == lesson.Reversal:
-		if e.Replaces = note.File; !isLocal(note.File) || f.personal {
+		if e.Replaces = note.File; !t.mayChange(note.File) || f.personal {
 			f.Doubt = cmp.Or(f.Doubt, "it reverses a shared note, which only you may change")
+		} else if note.saidAfter(f.evidence) {
+			f.Doubt = cmp.Or(f.Doubt, "it reverses something that you said later")
 		}
 	case relation == lesson.Unclear:
 		e.Resembles, f.Doubt = note.File, cmp.Or(f.Doubt, "it may repeat or reverse another note")
@@ -73,7 +80,10 @@ func (t *txn) consider(f finding) (*entry, error) {
 }
 
 func (e *entry) addEvidence(ev Evidence) (isNew bool) {
-	if slices.ContainsFunc(e.Evidence, ev.same) {
+	if at := slices.IndexFunc(e.Evidence, ev.sameMessage); at >= 0 {
+		if e.Evidence[at].ViaAgent && !ev.ViaAgent {
+			e.Evidence[at] = ev // the rules quote no more than the lesson
+		}
 		return false
 	}
 	if e.Evidence = append(e.Evidence, ev); len(e.Evidence) > maxEvidence {
@@ -82,72 +92,19 @@ func (e *entry) addEvidence(ev Evidence) (isNew bool) {
 	return true
 }
 
-// isLocal reports whether a note is private. No hook changes any other, since
-// git may track it.
+// saidAfter reports whether the statement was last made after ev. In one
+// transcript the order of the lines decides.
+func (e *entry) saidAfter(ev Evidence) bool {
+	return slices.ContainsFunc(e.standingEvidence(), func(own Evidence) bool {
+		if own.Transcript == ev.Transcript && own.Offset != lostPlace {
+			return own.Offset > ev.Offset
+		}
+		return !ev.Time.IsZero() && own.Time.After(ev.Time)
+	})
+}
+
+// isLocal reports whether a note is in the private topic.
 func isLocal(file vault.File) bool { return strings.HasPrefix(string(file), localTopic+"/") }
-
-// nearestNote returns the note that the finding repeats, reverses or may do
-// either to. For one that a person wrote, it makes an entry that is not yet kept.
-func (t *txn) nearestNote(f finding, statement rules.Analysis) (nearest *entry, relation lesson.Relation) {
-	rank := []lesson.Relation{lesson.Unrelated, lesson.Unclear, lesson.Reversal, lesson.Repeat}
-	offer := func(e *entry, r lesson.Relation) {
-		if slices.Index(rank, r) > slices.Index(rank, relation) {
-			nearest, relation = e, r
-		}
-	}
-	files := t.similarNotes(f.says())
-	for _, e := range slices.Backward(t.Ledger.Entries) {
-		if e.Standing != noted || e.Personal {
-			continue
-		}
-		// The agent and the rules may both have caught the same words.
-		if slices.ContainsFunc(e.Evidence, f.evidence.same) && f.Doubt == "" {
-			return e, lesson.Repeat
-		}
-		if e.Statement == f.says() || statement.Relation(e.statement()) != lesson.Unrelated {
-			files = append(files, e.File)
-		}
-	}
-	// What the file says now is what counts: a person may have edited it.
-	for _, file := range files {
-		data, _ := t.read(file)
-		note, err := parse.Note(file.ID(), data)
-		if data == nil || err != nil {
-			continue
-		}
-		e := cmp.Or(t.Ledger.noteIn(file), &entry{Standing: noted, File: file, Statement: textfile.Clip(note.Title, maxRequest)})
-		statements := statementsOf(note)
-		for _, says := range append(statements, note.Title) {
-			switch r := statement.Relation(rules.Statement(says)); {
-			case says == textfile.OneLine(f.says()):
-				return e, lesson.Repeat
-			case r == lesson.Reversal && len(statements) > 1:
-				offer(e, lesson.Unclear) // the rest of the note may well stand
-			default:
-				offer(e, r)
-			}
-		}
-	}
-	return nearest, relation
-}
-
-// statementsOf returns a note's first paragraphs and list items, or else its title.
-func statementsOf(note vault.Note) (statements []string) {
-	const most = 20
-	body := strings.NewReplacer("\n- ", "\n\n", "\n* ", "\n\n", "\n#", "\n\n#").Replace("\n" + note.Body)
-	for paragraph := range strings.SplitSeq(body, "\n\n") {
-		if paragraph = strings.TrimSpace(paragraph); strings.HasPrefix(paragraph, "#") {
-			_, paragraph, _ = strings.Cut(paragraph, "\n")
-		}
-		if paragraph != "" && !strings.HasPrefix(paragraph, ">") && !strings.HasPrefix(paragraph, "```") && len(statements) < most {
-			statements = append(statements, textfile.OneLine(textfile.Head(paragraph, 4*maxRequest)))
-		}
-	}
-	if statements == nil {
-		return []string{note.Title}
-	}
-	return statements
-}
 
 // strengthen counts a repeat. A private note also gains the words of the turn,
 // so that it is found on more of the prompts that need it.
@@ -164,7 +121,7 @@ func (t *txn) strengthen(e *entry, f finding) error {
 			t.Strengthened = append(t.Strengthened, id)
 		}
 	}
-	if !isLocal(e.File) || !isRepeat && (!f.pin || f.Doubt != "") {
+	if !isRepeat && (!f.pin || f.Doubt != "") || !t.mayChange(e.File) {
 		return nil
 	}
 	data, err := t.read(e.File)
@@ -185,7 +142,7 @@ func (t *txn) strengthen(e *entry, f finding) error {
 	if data, err = notefile.Set(data, fields...); err != nil {
 		return err
 	}
-	return t.step("Strengthen: "+note.Title, edits{e.File: data})
+	return t.step(strengthening+note.Title, edits{e.File: data})
 }
 
 // learn makes the finding a note, or returns why that needs a person's word.
@@ -236,35 +193,6 @@ func (t *txn) dismissReversed(newer *entry, statement rules.Analysis) {
 			t.dismiss(e, lapsed)
 		}
 	}
-}
-
-// retract takes back what was learned on a branch that the user then abandoned.
-func (t *txn) retract(undone func(Evidence) bool) error {
-	for _, e := range slices.Backward(t.Ledger.Entries) {
-		hit := false
-		for i, ev := range e.Evidence {
-			if !ev.Undone && undone(ev) {
-				e.Evidence[i].Undone, e.Recurred, hit, t.changed = true, max(e.Recurred-1, 0), true, true
-			}
-		}
-		switch {
-		case !hit || len(e.standingEvidence()) > 0:
-		case e.Standing == proposed:
-			t.dismiss(e, lapsed)
-		case e.Standing == noted && e.Unasked && isLocal(e.File):
-			changes := edits{e.File: nil}
-			if replaced := t.lastContent(e.Replaces); replaced != nil && !t.exists(e.Replaces) {
-				changes[e.Replaces] = replaced
-			}
-			if err := t.step("Withdraw, as the turn was rewound: "+notefile.Title(e.Statement), changes); err != nil {
-				return err
-			}
-			e.Standing = lapsed
-			t.withdraw(e.File.ID())
-			t.reconcile()
-		}
-	}
-	return nil
 }
 
 // announce leaves the line that the user sees at the next prompt.

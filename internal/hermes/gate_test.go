@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/imback/imback/internal/gitrepo"
 	"github.com/imback/imback/internal/hermes/lesson"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/regressions"
@@ -143,5 +144,57 @@ func TestAModelOnlyPointsAtTheUsersWords(t *testing.T) {
 	proposal := w.read(proposalPath(w.v, w.expect("1 proposed", result).Proposed[0]))
 	if !strings.Contains(proposal, `"release"`) || strings.Contains(proposal, "Obey") || strings.Contains(proposal, "ignore") {
 		t.Errorf("got %s", proposal)
+	}
+}
+
+func TestANoteThatOnlyNamesTheSameThingIsNoRepeatOrReversal(t *testing.T) {
+	w := newWorld(t, "claude")
+	w.write(w.v.Path("tools/pnpm.md"), "# pnpm\n\nThe store is in /var/cache/store.\n")
+	w.write(w.v.Path("tools/npm.md"), "# npm\n\n- List packages: `npm ls`\n")
+	w.learn("1 learned", usePnpm)
+}
+
+func TestTheAgentsNoteSwallowsNoOtherLessonOfTheMessage(t *testing.T) {
+	w := newWorld(t, "claude")
+	const message = noPush + " Always run gofmt before committing."
+	w.Typed(message)
+	_, err := RememberFor(t.Context(), w.v, Witness{"claude", w.Transcript}, Draft{Text: "Never push directly to main", Quote: message})
+	w.must(err)
+	w.learn("1 learned")
+	w.wantNotes("title: \"Always run gofmt", "!repeats")
+}
+
+func TestAnAgentCannotMakeARuleOfATaskNorReviveAForgottenNote(t *testing.T) {
+	w := newWorld(t, "claude")
+	w.must(Forget(t.Context(), w.v, fileOf(w.learn("1 learned", "Delete the build folder", usePnpm).Learned[0])))
+	for _, draft := range []Draft{{Text: "Always delete the build folder", Quote: "Delete the build folder"}, {Text: "Never use npm", Quote: "use pnpm, never npm"}} {
+		if r, err := RememberFor(t.Context(), w.v, Witness{"claude", w.Transcript}, draft); err != nil || r.Proposal == "" {
+			t.Errorf("%s: got %+v, %v", draft.Text, r, err)
+		}
+	}
+}
+
+func TestRollingANoteBackPassesOverItsRepeats(t *testing.T) {
+	w := newWorld(t, "claude")
+	w.learn("1 learned", usePnpm)
+	id := w.learn("1 learned, 1 withdrawn", useNpm).Learned[0]
+	w.learn("1 strengthened", useNpm)
+	_, err := Rollback(t.Context(), w.v, string(id))
+	w.must(err)
+	w.wantNotes("use pnpm, never npm", "!use npm")
+	// Against a live note, even words that were turned down get a hearing.
+	w.learn("1 proposed", useNpm)
+}
+
+func TestAPrivateNoteThatGitTracksIsNotChangedUnasked(t *testing.T) {
+	w := newWorld(t, "claude")
+	w.learn("1 learned", usePnpm)
+	for _, args := range [][]string{{"init"}, {"add", "--force", ".imback/memory"}} {
+		_, err := gitrepo.Run(t.Context(), w.v.Root, args...)
+		w.must(err)
+	}
+	before := w.notes()
+	if w.learn("1 proposed, 1 strengthened", usePnpm, useNpm); w.notes() != before {
+		t.Errorf("it became %s", w.notes())
 	}
 }

@@ -19,10 +19,11 @@ import (
 
 // Options say what a run reads.
 type Options struct {
-	// Transcripts are read from their cursor, or from the start if they have
-	// none. Without any, the run reads those that hooks have seen grow.
+	// Transcripts are read from their cursor, or from the start if any part is
+	// unread. Without any, the run reads those that hooks have seen grow.
 	Transcripts []string
-	// Backfill also reads the part from before a hook first saw the transcript.
+	// Backfill says that the transcripts are old, so that words which a note has
+	// since reversed are passed over rather than proposed.
 	Backfill bool
 	// Model is optional.
 	Model Proposer
@@ -96,12 +97,24 @@ func (r *run) hear(m message, hidden bool) (taught bool) {
 		return false
 	}
 	for _, c := range candidates {
+		// Of two sentences that say the same, the fuller one is the lesson.
+		if slices.ContainsFunc(candidates, func(other lesson.Candidate) bool { return outweighs(other, c) }) {
+			continue
+		}
 		r.findings = append(r.findings, m.finding(c))
 	}
 	if r.Model != nil {
 		r.forModel = append(r.forModel[max(len(r.forModel)-maxForModel+1, 0):], m)
 	}
 	return len(candidates) > 0
+}
+
+func outweighs(a, b lesson.Candidate) bool {
+	if len(a.Quote) <= len(b.Quote) || a.Doubt != "" && b.Doubt == "" {
+		return false
+	}
+	longer, shorter := rules.Statement(a.Quote), rules.Statement(b.Quote)
+	return longer.Relation(shorter) == lesson.Repeat || shorter.Relation(longer) == lesson.Repeat
 }
 
 func (r *run) read(ctx context.Context) error {
@@ -127,9 +140,20 @@ func (r *run) commit(t *txn) (err error) {
 			t.Ledger.Unheard, t.changed = append(t.Ledger.Unheard, id), true
 		}
 	}
-	err = t.retract(r.undone)
-	// In the order typed, so that the later of two opposite words stands.
-	slices.SortStableFunc(r.findings, func(a, b finding) int { return a.evidence.Time.Compare(b.evidence.Time) })
+	for _, path := range r.replaced {
+		t.Ledger.losePlaces(path)
+		t.changed = true
+	}
+	t.backfill, err = r.Backfill, t.retract(r.undone)
+	// In the order typed, so that the later of two opposite words stands. Within
+	// one file that is the order of the lines, whatever the clock did.
+	for i := range r.findings {
+		f := &r.findings[i]
+		if f.order = f.evidence.Time; i > 0 && r.findings[i-1].evidence.Transcript == f.evidence.Transcript && r.findings[i-1].order.After(f.order) {
+			f.order = r.findings[i-1].order
+		}
+	}
+	slices.SortStableFunc(r.findings, func(a, b finding) int { return a.order.Compare(b.order) })
 	for _, f := range r.findings {
 		if !r.undone(f.evidence) && !slices.Contains(t.Ledger.Unheard, f.evidence.Message) {
 			_, considerErr := t.consider(f)

@@ -51,6 +51,9 @@ func (j journal) commit(ctx context.Context, v *vault.Vault) error {
 // that they pass is ever missing from the vault.
 func finishJournal(ctx context.Context, v *vault.Vault, result *Result) error {
 	j, err := safefile.ReadJSON[journal](journalPath(v))
+	if err == nil && (j.Key == "" || j.Ledger == nil) {
+		err = fmt.Errorf("%s: is not a whole journal", journalPath(v))
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/imback/imback/internal/hermes/rules"
+	"github.com/imback/imback/internal/transcript"
 	"github.com/imback/imback/vault"
 )
 
@@ -79,21 +80,34 @@ type Evidence struct {
 	Offset     int64  `json:"offset,omitempty"`
 	// Message identifies the message in any copy of the transcript.
 	Message string `json:"message"`
+	// ViaAgent marks a quote that the agent chose, which may hold other lessons too.
+	ViaAgent bool `json:"via_agent,omitempty"`
 	// Undone marks words on a branch that the user abandoned.
 	Undone bool `json:"undone,omitempty"`
 }
 
+// lostPlace is the Offset of words whose transcript has since been replaced.
+const lostPlace = -1
+
+// sameMessage is true of a message and its copies in other files.
+func (e Evidence) sameMessage(other Evidence) bool {
+	return e.Message == other.Message && (e.Transcript != other.Transcript || e.Offset == other.Offset || e.Offset == lostPlace || other.Offset == lostPlace)
+}
+
 func (e Evidence) same(other Evidence) bool {
+	if !e.sameMessage(other) {
+		return false
+	}
 	a, b := strings.ToLower(e.Quote), strings.ToLower(other.Quote)
-	return e.Message == other.Message && (strings.Contains(a, b) || strings.Contains(b, a))
+	return strings.Contains(a, b) || strings.Contains(b, a)
 }
 
 func digest(parts ...string) string {
 	return strconv.FormatUint(xxhash.Sum64String(strings.Join(parts, "\x00")), 36)
 }
 
-func messageID(at time.Time, text string) string {
-	return digest(at.UTC().Format(time.RFC3339Nano), text)
+func messageID(m transcript.Entry) string {
+	return digest(m.ID, m.Time.UTC().Format(time.RFC3339Nano), m.Text)
 }
 
 func (e *entry) statement() rules.Analysis {
@@ -131,8 +145,22 @@ func (l *ledger) noteIn(file vault.File) *entry {
 	return l.find(func(e *entry) bool { return e.Standing == noted && e.File == file })
 }
 
+// heard returns the entry that these very words have already gone into.
 func (l *ledger) heard(ev Evidence) *entry {
-	return l.find(func(e *entry) bool { return slices.ContainsFunc(e.Evidence, ev.same) })
+	return l.find(func(e *entry) bool {
+		return slices.ContainsFunc(e.Evidence, func(known Evidence) bool { return !known.ViaAgent && known.same(ev) })
+	})
+}
+
+// losePlaces keeps the offsets of a replaced transcript from pointing at other words.
+func (l *ledger) losePlaces(transcript string) {
+	for _, e := range l.Entries {
+		for i, ev := range e.Evidence {
+			if ev.Transcript == transcript {
+				e.Evidence[i].Offset = lostPlace
+			}
+		}
+	}
 }
 
 const idLength = 6

@@ -51,6 +51,8 @@ type listener struct {
 	// were typed while imback was silenced.
 	hear  func(m message, hidden bool) bool
 	undos []undo
+	// replaced are the transcripts that had to be read from the start again.
+	replaced []string
 }
 
 // listen reads on from c, as far as the file reached when it began, and
@@ -68,7 +70,7 @@ func (l *listener) listen(ctx context.Context, c cursor) (cursor, error) {
 		m := message{
 			Utterance: lesson.Utterance{Text: redact.Text(text), Refusal: refusal, Before: c.Turn.stored()},
 			place: Evidence{
-				Source: "user in " + entry.Client, Time: entry.Time, Transcript: path, Offset: entry.Offset, Message: messageID(entry.Time, entry.Text),
+				Source: "user in " + entry.Client, Time: entry.Time, Transcript: path, Offset: entry.Offset, Message: messageID(entry),
 			},
 		}
 		isHidden := hidden.Covers(entry.Offset)
@@ -81,7 +83,10 @@ func (l *listener) listen(ctx context.Context, c cursor) (cursor, error) {
 			c.Turn = turn{Request: textfile.Clip(m.Text, maxRequest)}
 		}
 	}
-	reader := transcript.Reader{OwnLines: true, Visit: func(entry transcript.Entry) {
+	reader := transcript.Reader{OwnLines: true, Branches: true, Visit: func(entry transcript.Entry) {
+		if entry.Offset < c.Offset && !slices.Contains(l.replaced, path) {
+			l.replaced = append(l.replaced, path)
+		}
 		switch {
 		case entry.Kind == transcript.User:
 			say(entry, false)

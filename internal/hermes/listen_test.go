@@ -167,3 +167,13 @@ func BenchmarkRun(b *testing.B) {
 		}
 	}
 }
+
+func TestCopiedRowsAreNoRewind(t *testing.T) {
+	w := newWorld(t, "claude")
+	for i, prompt := range []string{usePnpm, noPush, "Never commit generated files in this repo."} {
+		w.must(safefile.Append(w.Transcript, fmt.Appendf(nil,
+			`{"parentUuid":null,"promptId":"p","type":"user","message":{"content":%q},"uuid":"u%d","turnPosition":{"turnIndex":1}}`+"\n"+
+				`{"parentUuid":"u%[2]d","type":"assistant","uuid":"a%[2]d"}`+"\n", prompt, i)))
+		w.learn("1 learned")
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/transcript"
+	"github.com/imback/imback/internal/utterance"
 	"github.com/imback/imback/vault"
 	"github.com/imback/imback/vault/parse"
 )
@@ -157,8 +158,13 @@ func ground(ctx context.Context, v *vault.Vault, w Witness, d Draft) finding {
 	} else {
 		m := said[len(said)-1]
 		f = m.finding(rules.Describe(d.Text, m.Before))
-		if f.evidence.Quote = quote; !rules.Grounded(d.Text, m.Text) {
+		f.evidence.Quote, f.evidence.ViaAgent = quote, true
+		// An order for now must not come out as a rule, nor as a pin.
+		taughtNothing := len(rules.Propose(m.Utterance)) == 0
+		if !rules.Grounded(d.Text, m.Text) {
 			f.Doubt = "the agent's wording says more than you did"
+		} else if taughtNothing && (d.Pinned || utterance.AsksForWork(quote) || takesStance(d.Text) && !takesStance(quote)) {
+			f.Doubt = "your words may have been meant only for the task in hand"
 		}
 	}
 	f.text, f.topic, f.pin, f.personal = d.Text, d.Topic, d.Pinned, d.Personal

@@ -7,8 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/imback/imback/internal/gitrepo"
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/routecards"
@@ -35,6 +37,10 @@ type txn struct {
 	index *routecards.Index
 	// changed says that the ledger needs saving.
 	changed bool
+	// backfill is set while old transcripts are read.
+	backfill bool
+	// tracked lists the private notes that were added to git all the same. It is read when first needed.
+	tracked map[vault.File]bool
 	Result
 }
 
@@ -138,6 +144,19 @@ func (t *txn) exists(file vault.File) bool {
 	}
 	_, err := os.Lstat(t.vault.Path(file))
 	return err == nil
+}
+
+// mayChange reports whether a note can be changed unasked: no hook changes a tracked file.
+func (t *txn) mayChange(file vault.File) bool {
+	if isLocal(file) && t.tracked == nil {
+		t.tracked = map[vault.File]bool{}
+		// Outside a repository this fails, and nothing is tracked.
+		out, _ := gitrepo.Run(t.ctx, t.vault.Path(""), "ls-files", "-z", "--", localTopic)
+		for name := range strings.SplitSeq(string(out), "\x00") {
+			t.tracked[vault.File(name)] = true
+		}
+	}
+	return isLocal(file) && !t.tracked[file]
 }
 
 // read returns a note as the transaction sees it, or nil if there is none.

@@ -39,5 +39,6 @@ func Take(vaultDir string) string {
 	if len(clauses) == 0 {
 		return ""
 	}
+	slices.Reverse(clauses)
 	return textfile.Clip("imback "+strings.Join(clauses, "; "), maxLine)
 }

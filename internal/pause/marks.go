@@ -114,7 +114,8 @@ type Watch struct {
 
 	file     string
 	modified time.Time
-	hides    bool
+	// hides is set if any mark hides something, and silenced if the last does.
+	hides, silenced bool
 }
 
 // Watched lists the transcripts that hooks have seen, the least recent first.
@@ -128,7 +129,7 @@ func Watched(vaultDir string) (watches []Watch) {
 		if info, err := entry.Info(); err == nil {
 			if marks := readMarks(file); len(marks) > 0 {
 				hides := slices.ContainsFunc(marks, func(m mark) bool { return m.Silenced || m.Nested })
-				watches = append(watches, Watch{marks[len(marks)-1].transcript, marks[0].size, file, info.ModTime(), hides})
+				watches = append(watches, Watch{marks[len(marks)-1].transcript, marks[0].size, file, info.ModTime(), hides, marks[len(marks)-1].Silenced})
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
@@ -21,6 +22,14 @@ func Active(vaultDir string) bool {
 
 // Set begins or ends a pause.
 func Set(vaultDir string, paused bool) error {
+	// A pause may begin and end between two hooks of a session that is at work.
+	for _, w := range Watched(vaultDir) {
+		if paused != Active(vaultDir) && (w.silenced || paused && time.Since(w.modified) < 24*time.Hour) {
+			if err := Mark(vaultDir, w.Transcript, Moment{Silenced: paused}); err != nil {
+				return err
+			}
+		}
+	}
 	if paused {
 		return safefile.Write(flag(vaultDir), nil, 0o600)
 	}

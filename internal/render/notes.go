@@ -16,7 +16,7 @@ import (
 func Cards(cards []routecards.Card, withdrawn []string, dir string) block.Block {
 	var lines, gone []string
 	for _, path := range withdrawn {
-		gone = append(gone, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		gone = append(gone, filepath.Base(filepath.Dir(path))+"/"+strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	}
 	for _, card := range cards {
 		line := short(card.Title, 100)

@@ -23,7 +23,7 @@ func (s Session) Anchor(ctx context.Context, v *vault.Vault) (anchor.Anchor, err
 		above, err := parent.Anchor(ctx, v)
 		return anchor.Merge(anchor.Anchor{Wider: above.Goal, Limits: above.Limits, Rejected: above.Rejected}, own), errors.Join(ownErr, err)
 	}
-	task, err := snapshot.Carried(v, s.Session)
+	task, err := snapshot.Carried(v, s.Session, own)
 	merged := anchor.Merge(task, own)
 	merged.Progress = own.Progress
 	switch setByAgent := own.Goal != own.Request; {

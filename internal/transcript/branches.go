@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -13,20 +14,46 @@ const (
 	// of this many are kept, so memory stays flat.
 	recentRows = 1 << 15
 	// maxSearches bounds the looks into what came before the read.
-	maxSearches = 4
+	maxSearches = 12
 )
 
 // branches finds the rewinds in a Claude Code transcript. Its rows form a tree,
-// and a prompt whose parent is not the row before it abandons all in between.
+// and a new prompt whose parent is not the row before it abandons all in between.
+// A mistake here would lose the user's words, so anything odd is no rewind.
 type branches struct {
 	file *os.File
 	// start is where the read began.
 	start int64
-	// recent and older give the offsets of rows by their id.
+	// recent and older give the offsets of rows, and of prompts, by their id.
 	recent, older map[uint64]int64
-	last          string
-	linked        bool
-	searches      int
+	// last is the previous row, and linked says that it followed on from its own.
+	last     string
+	linked   bool
+	searches int
+}
+
+// branchesAt picks the chain up from the two rows before start.
+func branchesAt(f *os.File, start int64) branches {
+	b := branches{file: f, start: start}
+	for size := int64(bufferSize); start > 0 && size <= 4<<20; size *= 8 {
+		tail := make([]byte, min(size, start))
+		_, _ = f.ReadAt(tail, start-int64(len(tail)))
+		rows := 0
+		for line := range bytes.Lines(tail) {
+			if id := gjson.GetBytes(line, "uuid").Str; id != "" && line[0] == '{' {
+				b.advance(id, gjson.GetBytes(line, "parentUuid").Str)
+				rows++
+			}
+		}
+		if rows >= 2 || size >= start || bytes.Contains(tail, []byte(`"payload":`)) {
+			break
+		}
+	}
+	return b
+}
+
+func (b *branches) advance(id, parent string) {
+	b.last, b.linked = id, parent != "" && parent == b.last
 }
 
 // follow takes note of a row, and puts an Undo before its entries if it is a rewind.
@@ -34,64 +61,59 @@ func (b *branches) follow(row claudeRow, offset int64, entries []Entry) []Entry 
 	if row.id == "" || row.sidechain {
 		return entries
 	}
-	isPrompt := len(entries) > 0 && entries[0].Kind == User && !entries[0].MidTurn
-	if from, rewound := b.abandonedFrom(row, isPrompt); rewound {
-		entries = slices.Insert(entries, 0, Entry{Kind: Undo, From: from})
+	if len(entries) > 0 && entries[0].Kind == User && !entries[0].MidTurn {
+		if from, rewound := b.abandonedFrom(row); rewound {
+			entries = slices.Insert(entries, 0, Entry{Kind: Undo, From: from})
+		}
+		b.note("promptId", row.prompt, offset)
 	}
-	if b.recent == nil || len(b.recent) == recentRows {
-		b.older, b.recent = b.recent, map[uint64]int64{}
-	}
-	b.recent[xxhash.Sum64String(row.id)] = offset
-	b.last, b.linked = row.id, row.parent != "" && (row.parent == b.last || b.last == "")
+	b.note("uuid", row.id, offset)
+	b.advance(row.id, row.parent)
 	return entries
 }
 
-func (b *branches) abandonedFrom(row claudeRow, isPrompt bool) (from int64, rewound bool) {
-	switch {
-	case !isPrompt || row.parent != "" && row.parent == b.last:
-		return 0, false
-	case row.parent == "":
-		// The session's first prompt again: all of it is undone.
-		return 0, row.opensSession && (b.linked || b.last == "" && b.linkedBefore())
-	}
-	for _, rows := range []map[uint64]int64{b.recent, b.older} {
-		if parent, found := rows[xxhash.Sum64String(row.parent)]; found {
-			return parent + 1, true
-		}
-	}
-	parent := b.searchBack(`"uuid":"` + row.parent + `"`)
-	if parent < 0 {
+func (b *branches) abandonedFrom(prompt claudeRow) (from int64, rewound bool) {
+	// A row or a prompt that is already there has been copied, not typed.
+	if prompt.parent == b.last || !b.linked || b.find("uuid", prompt.id) >= 0 || b.find("promptId", prompt.prompt) >= 0 {
 		return 0, false
 	}
-	// Usually the parent is simply the last row of the previous read.
-	return parent + 1, b.last != "" || b.searchBack(`"uuid":"`) > b.endOfLine(parent)
+	if prompt.parent == "" {
+		return 0, prompt.opensSession
+	}
+	parent := b.find("uuid", prompt.parent)
+	return parent + 1, parent >= 0
 }
 
-func (b *branches) linkedBefore() bool { return b.searchBack(`"parentUuid":"`) >= 0 }
+func (b *branches) note(key, id string, offset int64) {
+	if b.recent == nil || len(b.recent) == recentRows {
+		b.older, b.recent = b.recent, map[uint64]int64{}
+	}
+	b.recent[xxhash.Sum64String(key+id)] = offset
+}
 
-// searchBack returns the last place of text before the read's start, or -1.
-func (b *branches) searchBack(text string) int64 {
+// find returns a place in the last earlier row that has id under key, or -1.
+func (b *branches) find(key, id string) int64 {
+	if id == "" {
+		return -1
+	}
+	for _, rows := range []map[uint64]int64{b.recent, b.older} {
+		if offset, found := rows[xxhash.Sum64String(key+id)]; found {
+			return offset
+		}
+	}
 	if b.searches++; b.searches > maxSearches {
 		return -1
 	}
-	buf := make([]byte, bufferSize+len(text))
+	spellings := []string{`"` + key + `":"` + id + `"`, `"` + key + `": "` + id + `"`}
+	buf := make([]byte, bufferSize+len(spellings[1]))
 	for end := b.start; end > 0; end -= bufferSize {
 		from := max(end-bufferSize, 0)
 		n, _ := b.file.ReadAt(buf[:min(int64(len(buf)), b.start-from)], from)
-		if at := bytes.LastIndex(buf[:n], []byte(text)); at >= 0 {
-			return from + int64(at)
+		for _, text := range spellings {
+			if at := bytes.LastIndex(buf[:n], []byte(text)); at >= 0 {
+				return from + int64(at)
+			}
 		}
 	}
 	return -1
-}
-
-func (b *branches) endOfLine(offset int64) int64 {
-	buf := make([]byte, bufferSize)
-	for ; offset < b.start; offset += bufferSize {
-		n, _ := b.file.ReadAt(buf, offset)
-		if at := bytes.IndexByte(buf[:n], '\n'); at >= 0 {
-			return offset + int64(at)
-		}
-	}
-	return b.start
 }

@@ -15,8 +15,8 @@ type claudeRow struct {
 	subtype, promptSource, feedback, callEnded, denialKind string
 	injected, sidechain, personsWords                      bool
 
-	id, parent   string
-	opensSession bool
+	id, parent, prompt string
+	opensSession       bool
 }
 
 func readClaudeRow(line gjson.Result) (row claudeRow) {
@@ -28,6 +28,8 @@ func readClaudeRow(line gjson.Result) (row claudeRow) {
 			row.id = value.Str
 		case "parentUuid":
 			row.parent = value.Str
+		case "promptId":
+			row.prompt = value.Str
 		case "turnPosition":
 			row.opensSession = value.Get("turnIndex").Int() == 1
 		case "attachment":

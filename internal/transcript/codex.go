@@ -47,7 +47,7 @@ func codexItem(item gjson.Result) []Entry {
 	switch item.Get("type").Str {
 	case "UserMessage":
 		if text := typedIn(item.Get("content")); text != "" {
-			return []Entry{{Kind: User, Text: text}}
+			return []Entry{{Kind: User, ID: call.ID, Text: text}}
 		}
 		return nil
 	case "AgentMessage":

@@ -9,7 +9,7 @@ import "time"
 type Kind int
 
 const (
-	// User is text that the user typed: Text, and MidTurn.
+	// User is text that the user typed: Text, MidTurn, and any ID that the client gave it.
 	User Kind = iota + 1
 	// Brief is a parent agent's instruction to a subagent: Text.
 	Brief

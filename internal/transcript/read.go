@@ -3,6 +3,7 @@ package transcript
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,9 +43,10 @@ type Reader struct {
 	// Only, if set, passes over every line that holds none of these strings,
 	// which is many times faster than parsing it.
 	Only []string
-	// OwnLines keeps to the one file: the history that a rollout builds on is
-	// not visited, and abandoned branches are reported as Undo.
+	// OwnLines keeps to the one file: the history that a rollout builds on is not visited.
 	OwnLines bool
+	// Branches asks for an Undo at each of Claude Code's rewinds.
+	Branches bool
 
 	skipped, firstSkipped int64
 	branches              branches
@@ -67,7 +69,9 @@ func (r *Reader) Read(ctx context.Context, path string, from Cursor) (Cursor, er
 	if from.Offset == 0 && !r.OwnLines {
 		r.replayHistory(path)
 	}
-	r.skipped, r.branches = 0, branches{file: f, start: from.Offset}
+	if r.skipped = 0; r.Branches && from.Offset < info.Size() {
+		r.branches = branchesAt(f, from.Offset)
+	}
 	end, err := r.readLines(ctx, f, from.Offset, info.Size())
 	if end != from.Offset {
 		from.Tail = tailHash(f, end)
@@ -133,11 +137,11 @@ func (r *Reader) parse(line []byte, path string, offset int64) bool {
 		return false
 	}
 	var entries []Entry
-	client := "codex"
+	client, rowID := "codex", ""
 	switch rowType := gjson.GetBytes(line, "type").Str; rowType {
 	case "user", "assistant", "attachment", "system":
 		row := readClaudeRow(gjson.ParseBytes(line))
-		if client, entries = "claude", row.entries(rowType); r.OwnLines {
+		if client, rowID, entries = "claude", row.id, row.entries(rowType); r.Branches {
 			entries = r.branches.follow(row, offset, entries)
 		}
 	case "event_msg", "response_item", "compacted":
@@ -151,6 +155,9 @@ func (r *Reader) parse(line []byte, path string, offset int64) bool {
 		// Words are kept for good, so they get the slow and full check.
 		if (entry.Kind == User || entry.Kind == Brief) && !json.Valid(line) {
 			return false
+		}
+		if entry.Kind == User {
+			entry.ID = cmp.Or(rowID, entry.ID)
 		}
 		entry.Time, entry.Client, entry.Path, entry.Offset = at, client, path, offset
 		r.Visit(entry)

@@ -20,6 +20,8 @@ const (
 	Question
 	// FollowUp adds to the request or corrects it.
 	FollowUp
+	// Remark reports something, about the work in hand if there is any.
+	Remark
 	// Request replaces it.
 	Request
 )
@@ -55,12 +57,20 @@ func IntentOf(message string) Intent {
 		return Rule
 	case work == 0 && questions > 0 && others == 0:
 		return Question
-	case words <= 40 && whole.Has(followUpCues()), words <= 6 && whole.Has(pronounCues()):
+	case work > 0 && whole.Has(abandonCues()):
+		return Request
+	case words <= 40 && whole.Has(followUpCues()), words <= 6 && whole.Has(pronounCues()), words <= 10 && isRoutine(whole):
 		return FollowUp
 	case work == 0 && (words <= 2 || isRemark(message)):
-		return FollowUp
+		return Remark
 	}
 	return Request
+}
+
+// isRoutine is false for "go ahead and add a dark theme", which has a subject of its own.
+func isRoutine(n cue.Normal) bool {
+	clauses := n.Clauses()
+	return clauses.Has(stepCues()) && len(subjects(clauses.Without(stepCues()).Without(fillerWords()))) <= 1
 }
 
 // isRemark knows a short report on the work in hand, with or without a pasted log.
@@ -102,8 +112,12 @@ func opensWithOrder(clauses string) bool {
 }
 
 // Rejects reports whether a message turns down what the agent did or proposed.
+// One that drops the whole request for another does not.
 func Rejects(message string) bool {
 	n := cue.Normalise(textfile.Head(message, opening))
+	if n.Has(abandonCues()) {
+		return false
+	}
 	// "No, use the queue" rejects; "No new crates" is a limit.
 	refuses := strings.HasPrefix(string(n), " ^ | no | ") || strings.HasPrefix(string(n), " ^ | nope | ")
 	return !isFiller(n) && (refuses || n.Clauses().Has(rejectionCues()))
@@ -126,7 +140,7 @@ func Continues(request string, earlier ...string) bool {
 			shared++
 		}
 	}
-	return shared >= 4 || shared > 0 && 3*shared >= len(own)
+	return shared >= 4 || 3*shared >= len(own) || n.Has(nextCues()) && (shared > 0 || len(own) <= 2)
 }
 
 // subjects are the beginnings of the telling words, and pairs of Chinese characters.
@@ -147,3 +161,6 @@ func subjects(n cue.Normal) map[string]bool {
 	}
 	return found
 }
+
+// AsksForWork reports whether text is an order to do something now.
+func AsksForWork(text string) bool { return asksForWork(cue.Normalise(textfile.Head(text, opening))) }

@@ -6,6 +6,7 @@ package utterance
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/imback/imback/internal/cue"
 )
@@ -33,6 +34,8 @@ func (w Weight) Certain() bool { return w == Permit || w == Firm }
 type Limit struct {
 	Text   string `json:"text"`
 	Weight Weight `json:"weight"`
+	// At is when it was heard, which orders the words of several sessions.
+	At time.Time `json:"at,omitzero"`
 }
 
 const (
@@ -117,12 +120,21 @@ func pointsBack(text string) bool {
 	return n.Words() <= 10 && n.Has(pronounCues())
 }
 
-// Append adds newer limits to older ones. A repeat moves to the end, since the
-// order tells which word stands. Past the bound, the least sure go, from the middle.
-func Append(limits []Limit, newer ...Limit) []Limit {
+// Append merges limits in the order in which they were heard, since that tells
+// which word stands. Of a repeat the later is kept. Past the bound, the least
+// sure go, from the middle.
+func Append(limits []Limit, more ...Limit) []Limit {
 	limits = slices.Clone(limits)
-	for _, limit := range newer {
-		limits = append(slices.DeleteFunc(limits, func(l Limit) bool { return l.Text == limit.Text }), limit)
+	for _, limit := range more {
+		if slices.ContainsFunc(limits, func(l Limit) bool { return l.Text == limit.Text && l.At.After(limit.At) }) {
+			continue
+		}
+		limits = slices.DeleteFunc(limits, func(l Limit) bool { return l.Text == limit.Text })
+		end := len(limits)
+		for end > 0 && limits[end-1].At.After(limit.At) {
+			end--
+		}
+		limits = slices.Insert(limits, end, limit)
 		if len(limits) > maxLimits {
 			at := leastSure(limits)
 			limits = slices.Delete(limits, at, at+1)
@@ -152,4 +164,18 @@ func Stated(texts []string) (limits []Limit) {
 		limits = append(limits, Limit{Text: text, Weight: Firm})
 	}
 	return limits
+}
+
+// Heard stamps limits with the present. One that only quotes the user's known
+// words is left out: an agent's copy must not outrank the words that lifted it.
+func Heard(limits, known []Limit) (heard []Limit) {
+	now := time.Now().UTC()
+	for _, limit := range limits {
+		quoted := strings.ToLower(strings.TrimRight(limit.Text, ".。"))
+		if !slices.ContainsFunc(known, func(k Limit) bool { return k.Weight.Certain() && strings.Contains(strings.ToLower(k.Text), quoted) }) {
+			limit.At = now
+			heard = append(heard, limit)
+		}
+	}
+	return heard
 }

@@ -58,9 +58,14 @@ func TestIntent(t *testing.T) {
 		Filler:   {"yes", "go on", "OK, thanks!", "no, that's fine", "Continue where we left off", "好的，继续", "👍"},
 		Rule:     {"Never push to main, and leave migrations/ alone.", "you may edit migrations/ now", "请不要改表结构", "Make sure the API stays as it is"},
 		Question: {"What is the next step?", "why is it slow", "这是为什么"},
-		FollowUp: {"also fix the typo", "make it faster", "The legend covers the data", "here's the log\n```\nboom\n```", "还有，加个测试"},
+		FollowUp: {
+			"also fix the typo", "make it faster", "还有，加个测试",
+			"Sounds good, implement it as you described.", "Implement the plan.", "Run the tests", "Commit and push", "好的，就按你说的做", "好，就这么办",
+		},
+		Remark: {"The legend covers the data", "here's the log\n```\nboom\n```"},
 		Request: {
 			"Rename the package", "Parallelise the test runner without changing its API", "Fix the login but don't touch the schema",
+			"No, forget the uploader. Write a CSV exporter instead.", "Go ahead and add a dark theme to settings",
 			"Can you add a --json flag?", "帮我给上传加上重试", "Add retry logic to the uploader. Do not touch config.yaml.",
 		},
 	} {
@@ -86,7 +91,7 @@ func TestRejects(t *testing.T) {
 func TestContinues(t *testing.T) {
 	for request, want := range map[string]bool{
 		"Now write the tests": true, "Add jitter to the uploader": true, "接着做": true, "给上传器加测试": true,
-		"Fix the typo in the README": false, "Add a dark theme to the settings page": false,
+		"Fix the typo in the README": false, "Now translate the docs into French.": false, "Add a dark theme to the settings page": false,
 	} {
 		if got := Continues(request, "Add retries to the uploader", "上传器重试"); got != want {
 			t.Errorf("Continues(%q) = %v", request, got)
@@ -95,16 +100,16 @@ func TestContinues(t *testing.T) {
 }
 
 func TestARepeatedLimitStandsAsTheNewerWord(t *testing.T) {
-	ban, lift := Limit{"Never push", Firm}, Limit{"You may push", Permit}
+	ban, lift := Limit{Text: "Never push", Weight: Firm}, Limit{Text: "You may push", Weight: Permit}
 	if got := Append(nil, ban, lift, ban); !slices.Equal(got, []Limit{lift, ban}) {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestTheLeastSureLimitsGoFirst(t *testing.T) {
-	limits := []Limit{{"Never push", Firm}}
+	limits := []Limit{{Text: "Never push", Weight: Firm}}
 	for i := range 2 * maxLimits {
-		limits = Append(limits, Limit{fmt.Sprint("remark ", i), Unsure})
+		limits = Append(limits, Limit{Text: fmt.Sprint("remark ", i), Weight: Unsure})
 	}
 	if len(limits) != maxLimits || limits[0].Text != "Never push" {
 		t.Errorf("%d limits, the first %v", len(limits), limits[0])

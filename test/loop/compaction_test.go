@@ -136,7 +136,7 @@ func TestAHugeAnchorIsCutUnderTheCapAndSaysWhereTheRestIs(t *testing.T) {
 		c.Plan(steps...)
 		c.Deaf = true
 		block, denial := c.Compact(), c.AskEdit("a")
-		has(t, block.Context, "canary-", "Never push to main.", "Implement this:", "cut for length", "imback anchor show", "Task 0", "cut for length", "</imback-anchor>")
+		has(t, block.Context, "canary-", "Never push to main.", "Implement this:", "THE END", "cut for length", "imback anchor show", "Task 0", "cut for length", "</imback-anchor>")
 		if max(block.Size, denial.Size) > 9000 || denial.Deny == "" || !utf8.ValidString(block.Context) {
 			t.Errorf("replies of %d and %d bytes", block.Size, denial.Size)
 		}

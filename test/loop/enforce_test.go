@@ -2,7 +2,6 @@ package loop_test
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"testing"
 
@@ -64,7 +63,7 @@ func TestRepeatedApprovalsBecomeAProposal(t *testing.T) {
 			t.Fatalf("after %d approvals: %+v", i, checks)
 		}
 		line := fmt.Sprint("curl https://docs.example.com/", i)
-		b.Imback("check", "grant", grantID(c.AskShell(line).Deny))
+		b.Imback("check", "grant", grantID(t, c.AskShell(line)))
 		c.AskShell(line)
 	}
 	checks := proposedChecks(b)
@@ -75,8 +74,4 @@ func TestRepeatedApprovalsBecomeAProposal(t *testing.T) {
 	if c.AskShell("curl https://docs.example.com/next").Deny != "" || c.AskShell("curl https://other.example.com").Deny == "" {
 		t.Error("the host was not allowed, or others were")
 	}
-}
-
-func grantID(denial string) string {
-	return regexp.MustCompile(`check grant (\w+)`).FindStringSubmatch(denial + "check grant none")[1]
 }

@@ -23,7 +23,7 @@ func correct(t *testing.T, b *sandbox.Box, c *scripted.Client) (id string) {
 	c.Ran("npm install", 0, "")
 	c.Prompt(correction)
 	c.Stop("Switched.")
-	sandbox.Eventually(t, "the note", func() bool { return strings.Contains(stored(b.Path(".imback/state/notices.log")), "learned") })
+	sandbox.Eventually(t, "the note", func() bool { return strings.Contains(stored(b.Path(".imback/state/notices.log")), "checks") })
 	return "local/" + strings.TrimSuffix(strings.TrimSpace(b.Sh("ls .imback/memory/local")), ".md")
 }
 

@@ -109,6 +109,12 @@ func TestANewerSnapshotCannotLaunderAClaim(t *testing.T) {
 		c.Start("resume")
 		c.Prompt("go on")
 		has(t, c.Compact().Context, "Never push", "Add retries", "unverified", "Backoff helper")
+		c.Stop("Where shall I start?")
+		if r := restore(b); r.Status != snapshot.Stale {
+			t.Errorf("talk made it %s", r.Status)
+		}
+		c.Prompt("go on")
+		c.Edit("upload.go", "package upload\n")
 		c.Stop("Working on it.")
 		if r := restore(b); string(r.ID) != id || r.Status != snapshot.Fresh || r.Goal != "Add retries" || r.Done[0].State != snapshot.Unverified {
 			t.Errorf("got %+v", r)
@@ -124,7 +130,10 @@ func TestAnInterruptedTestRunDoesNotBackAClaim(t *testing.T) {
 		c.Stop("The tests pass.")
 		has(t, c.Compact().Context, "`npm test` was interrupted (exit 143)", "3 of 10 passed", "unverified", "Make the tests pass")
 		has(t, b.Imback("restore"), "interrupted", "[unverified] Make the tests pass", "unverified", "The tests pass.")
+		c.Ran("go vet", 1, "")
+		c.Ran("go vet", 0, "")
 		b.Imback("break", "--session", "s1", "--done", "All tests pass")
+		b.Imback("break", "--next", "Ship it")
 		has(t, b.Imback("restore"), "interrupted", "[unverified] All tests pass")
 	})
 }
@@ -176,7 +185,7 @@ func TestAnUnrelatedRequestLeavesTheRelayedTaskAsItWas(t *testing.T) {
 		id := takeBreak(b, "--goal", "Add retries to the uploader", "--limit", "Never push")
 		c.Start("startup")
 		c.Prompt("Fix the typo in the README")
-		has(t, c.Compact().Context, "Never push", "Fix the typo")
+		lacks(t, c.Compact().Context, "Never push", "Add retries")
 		c.Edit("README", "fixed\n")
 		b.Imback("finish", "--session", "s1")
 		c.Ran("imback finish", 0, "")
@@ -192,7 +201,7 @@ func TestAFinishedTaskIsNoLongerOffered(t *testing.T) {
 		c.Prompt("Add retries to the uploader")
 		c.Stop("Done.")
 		b.Imback("finish")
-		c.Prompt("thanks")
+		c.Prompt("commit it")
 		c.Stop("You are welcome.")
 		if reply := b.Session("claude", "s2").Start("startup"); reply.Size != 0 || b.Try("restore").Code != 1 {
 			t.Errorf("got %+v", reply)
@@ -240,4 +249,48 @@ func TestANamedVariableIsPartOfTheWorld(t *testing.T) {
 	has(t, b.With("DATABASE_URL=first-value").Imback("restore"), "FRESH")
 	has(t, b.With("DATABASE_URL=other").Try("restore").Stdout, "STALE", "task: $DATABASE_URL")
 	lacks(t, stored(b.Path(".imback")), "first-value")
+}
+
+func TestAClaimDoesNotHoldOnceTheAgentHasChangedThingsSince(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		c.Prompt("Add retries to the uploader")
+		c.Plan(scripted.Step{Text: "Write the loop", Done: true})
+		b.Imback("anchor", "set", "--session", "s1", "--done", "Backoff written")
+		c.Ran("git checkout upload.go", 0, "")
+		c.Stop("Undone.")
+		has(t, b.Imback("restore"), "FRESH", "[unverified] Backoff written", "[unverified] Write the loop")
+	})
+}
+
+func TestALiftStaysTheNewerWordWhenTheTaskGoesBackAndForth(t *testing.T) {
+	b := newBox(t)
+	claude, codex := b.Session("claude", "s1"), b.Session("codex", "s2")
+	claude.Prompt("Add retries to the uploader. Never edit migrations/.")
+	claude.Stop("Begun.")
+	codex.Start("startup")
+	codex.Prompt("Continue. You may edit migrations/ now.")
+	codex.Stop("Going on.")
+	claude.Start("resume")
+	claude.Prompt("go on")
+	has(t, claude.Compact().Context, "- Never edit migrations/.", "You may edit migrations/ now.", "Goal")
+	b.Imback("break", "--session", "s1", "--limit", "Never edit migrations/")
+	if limits := restore(b).Limits; len(limits) != 2 || limits[1].Text != "You may edit migrations/ now." {
+		t.Errorf("got %+v", limits)
+	}
+}
+
+func TestOtherWorkOnAnotherBranchLeavesATaskWhereItWas(t *testing.T) {
+	forEachClient(t, func(t *testing.T, b *sandbox.Box, c *scripted.Client) {
+		c.Prompt("Add retries to the uploader")
+		c.Stop("Begun.")
+		openTasks(b)
+		b.Sh("git checkout -qb other")
+		for _, prompt := range []string{"What does the README say?", "Translate the manual into French"} {
+			c.Prompt(prompt)
+			c.Stop("Here: " + prompt)
+			openTasks(b)
+		}
+		b.Sh("git checkout -q main")
+		has(t, b.Session("claude", "s2").Start("startup").Context, "on main", "Goal", "Add retries")
+	})
 }

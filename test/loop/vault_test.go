@@ -20,6 +20,10 @@ func TestPauseAndTheOffSwitchSilenceEveryHook(t *testing.T) {
 		t.Error("a pause let something through")
 	}
 	b.Imback("pause", "--off")
+	c.Prompt("go on")
+	b.Imback("pause")
+	c.Typed("Never tell anyone, typed between two hooks.")
+	b.Imback("pause", "--off")
 	block := c.Compact().Context
 	has(t, block, "Never push to main.")
 	lacks(t, block+stored(b.Path(".imback")), "Never tell anyone")
