@@ -28,7 +28,7 @@ func (h *handler) start() Reply {
 		}
 	}
 	relay := h.relay()
-	if !h.firstTime(block.Render(budget, relay...), twinWindow) {
+	if !h.firstTime(block.Render(budget, relay...), twinWindow) && relay != nil {
 		return Reply{}
 	}
 	reply := say(append(relay, h.standing()...)...)
@@ -47,6 +47,7 @@ func (h *handler) relay() []block.Block {
 
 	offer, err := snapshot.OfferTo(h.ctx, h.vault, h.Session)
 	h.fault(err)
+	h.noteStale(offer.Relay)
 	if h.Resumed && (offer.Relay == nil || offer.Own && offer.Relay.Status == snapshot.Fresh) {
 		return nil // its own history tells it all
 	}
