@@ -36,7 +36,7 @@ func Examine(call Call) *Effects {
 		if call.Line == nil {
 			call.Line = new(shellline.Parse(call.Shell))
 		}
-		e.runs = call.Line.Runs(call.Dir, call.Places.Home)
+		e.runs = call.Line.Runs(shellline.Start{Dir: call.Dir, Top: call.Worktree, Home: call.Places.Home})
 	}
 	for _, w := range call.Writes {
 		e.add(call.Dir, w)

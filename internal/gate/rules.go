@@ -89,10 +89,13 @@ func fits(want string) func(string) bool {
 	}
 }
 
-// withImplied returns a run's command. For a push, it spells out the branches
-// that are pushed to, and the flags that a refspec stands for.
+// withImplied returns a run's command with what it leaves unsaid: for a push,
+// the branches that are pushed to and the flags that a refspec stands for.
 func (e *Effects) withImplied(index int) shellline.Command {
 	c := e.runs[index].Command
+	if c.Is("yarn") && len(c.Args) == 0 {
+		c.Operands = []string{"install"}
+	}
 	if !c.Is("git", "push") {
 		return c
 	}

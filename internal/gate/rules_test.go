@@ -63,6 +63,8 @@ func TestACommandMatchesInEverySpelling(t *testing.T) {
 		"git commit -n":          {"git commit -anm x\ngit commit --no-verify", "git commit -m --no-verify\ngit commit -mn"},
 		"deploy.sh --env=prod":   {"./deploy.sh --env prod\nbash bin/deploy.sh --env=prod", "./deploy.sh --env=dev prod"},
 		"deploy.sh --env prod":   {"./deploy.sh --env=prod", "./deploy.sh --env=dev"},
+		"yarn":                   {"yarn\nyarn add a", "which yarn"},
+		"yarn install":           {"yarn", "yarn --version"},
 		"pip install":            {"python3 -m pip install a\nuv run pip3 install a", "pip list"},
 		"docker compose down -v": {"docker-compose -f a.yml down -v", "docker compose down"},
 	} {
@@ -102,6 +104,7 @@ func TestPathsAndContentAreCoveredHoweverTheyAreWritten(t *testing.T) {
 	p.want("path", `
 		echo x >> db/migrations/1.sql
 		cd db && cd migrations && echo x | tee 2.sql
+		cd src; cd "$(git rev-parse --show-toplevel)"; rm db/migrations/1.sql
 		d=db/migrations; : > "$d/$name"
 		sed -i '' -e s/a/b/ db/*/1.sql
 		cp a.sql db/migrations
@@ -135,6 +138,16 @@ func TestWritesGiveEachPathWithItsContent(t *testing.T) {
 	}
 	if want := `/p/a/b  "one\n"; /p/c append "two\n"; /p/a/d  "one\n"; /p/a/b move ""; /p/a/e/* remove ""; `; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestAHugeLineIsStillChecked(t *testing.T) {
+	for _, before := range []string{
+		"cat > a <<E\n" + strings.Repeat("text\n", 100_000) + "E", strings.Repeat("(", 100_000), strings.Repeat("a && ", 20_000) + "b",
+	} {
+		if gate.Decide(denying("npm install"), gate.Call{Shell: before + "\nnpm install"}).Action != policy.Deny {
+			t.Errorf("the command passes after %.20q", before)
+		}
 	}
 }
 

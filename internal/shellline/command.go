@@ -41,11 +41,8 @@ func Spell(words []string) Command {
 			args = args[1:]
 		}
 	}
-	switch {
-	case packageManagers.Has(c.Program) && c.Subcommand() == "run" && len(c.Operands) > 1 && !isBuiltIn(c.Operands[1]):
+	if packageManagers.Has(c.Program) && c.Subcommand() == "run" && len(c.Operands) > 1 && !isBuiltIn(c.Operands[1]) {
 		c.Operands = c.Operands[1:]
-	case c.Program == "yarn" && len(c.Operands) == 0 && !c.Has("-v", "--version", "-h", "--help"):
-		c.Operands = []string{"install"}
 	}
 	return c
 }

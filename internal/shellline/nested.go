@@ -137,6 +137,10 @@ func (t *tracer) builtin(c Command, input string) string {
 		return printed(c.Args)
 	case "pwd":
 		return t.dir + "\n"
+	case "git":
+		if c.Has("--show-toplevel") {
+			return t.top + "\n"
+		}
 	case "which", "command":
 		return c.Subcommand() + "\n"
 	case "mktemp":

@@ -42,10 +42,13 @@ type Redirect struct {
 	Text string
 }
 
-// Runs returns everything that the line may run when started in dir, on any
-// branch, through wrappers, nested shells and the variables that it sets.
-func (l Line) Runs(dir, home string) []Run {
-	t := tracer{scope: scope{dir: dir, vars: map[string]string{"HOME": home}}}
+// Start is where a line begins: in Dir, within the working tree at Top.
+type Start struct{ Dir, Top, Home string }
+
+// Runs returns everything that the line may run, on any branch, through
+// wrappers, nested shells and the variables that it sets.
+func (l Line) Runs(at Start) []Run {
+	t := tracer{top: at.Top, scope: scope{dir: at.Dir, vars: map[string]string{"HOME": at.Home}}}
 	if l.file != nil {
 		t.stmts(l.file.Stmts, "")
 	} else if l.text != "" {
@@ -67,6 +70,7 @@ type scope struct {
 // and return what that prints.
 type tracer struct {
 	scope
+	top          string
 	functions    map[string]*syntax.Stmt
 	runs         []Run
 	depth, steps int

@@ -19,7 +19,7 @@ func wantSilence(t *testing.T, reply scripted.Reply) {
 	}
 }
 
-func awaitedGrant(t *testing.T, reply scripted.Reply) string {
+func grantID(t *testing.T, reply scripted.Reply) string {
 	t.Helper()
 	has(t, reply.Deny, "imback check grant ")
 	return regexp.MustCompile(`check grant (\w+)`).FindStringSubmatch(reply.Deny)[1]
@@ -61,7 +61,7 @@ func TestClaudeCodeAsksOnlyInModesThatCanPrompt(t *testing.T) {
 	has(t, c.Fire(read).Ask, "touching credentials")
 
 	read.Mode = "bypassPermissions"
-	b.Imback("check", "grant", awaitedGrant(t, c.Fire(read)))
+	b.Imback("check", "grant", grantID(t, c.Fire(read)))
 	wantSilence(t, c.Fire(read))
 }
 
@@ -71,7 +71,7 @@ func TestAGrantIsUsedOnceByAHookThatIsRegisteredTwice(t *testing.T) {
 	deploy := func(call string) scripted.Reply {
 		return b.Session("codex", "s1").Fire(scripted.Payload{Event: "PreToolUse", Tool: "Bash", Call: call, Input: scripted.ToolInput{Command: "make deploy"}})
 	}
-	id := awaitedGrant(t, deploy("1"))
+	id := grantID(t, deploy("1"))
 	has(t, sandbox.JSON[struct{ Waiting []gate.Ask }](b, "check", "grant").Waiting[0].Call, "make deploy")
 	b.Imback("check", "grant", id)
 
@@ -80,7 +80,7 @@ func TestAGrantIsUsedOnceByAHookThatIsRegisteredTwice(t *testing.T) {
 		twins.Go(func() { wantSilence(t, deploy("2")) })
 	}
 	twins.Wait()
-	lacks(t, awaitedGrant(t, deploy("3")), id)
+	lacks(t, grantID(t, deploy("3")), id)
 }
 
 func TestOnlyImbacksBlockInTheRuleFileIsGuarded(t *testing.T) {

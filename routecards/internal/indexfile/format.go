@@ -22,7 +22,7 @@ import (
 
 // version changes with the layout, and with anything that decides what is
 // stored for a note: parsing, redaction, terms, triggers and weights.
-const version = 6
+const version = 7
 
 const magic = "imcards\n"
 

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/imback/imback/internal/shellline"
 )
 
 const (
@@ -30,12 +32,12 @@ func (c command) subcommand() string {
 // deeds says what a command does, whichever program does it: "deploy" for
 // `fly deploy`, `npm run deploy:prod` and `./deploy.sh`.
 func (c command) deeds() (found []string) {
-	if routine.has(c.program) || c.program == "git" {
+	if routine.Has(c.program) || c.program == "git" {
 		return nil
 	}
 	for _, name := range []string{c.program, c.subcommand()} {
 		for part := range strings.FieldsFuncSeq(path.Base(name), func(r rune) bool { return strings.ContainsRune(":-_.", r) }) {
-			if deeds.has(part) {
+			if deeds.Has(part) {
 				found = append(found, part)
 			}
 		}
@@ -43,20 +45,12 @@ func (c command) deeds() (found []string) {
 	return found
 }
 
-// hasFlag also finds -rf in "-f -r", and --force in --force-with-lease.
+// hasFlag also finds --force in --force-with-lease.
 func (c command) hasFlag(flag string) bool {
-	if slices.ContainsFunc(c.flags, func(given string) bool { return given == flag || strings.HasPrefix(given, flag+"-") }) {
-		return true
-	}
-	return isCluster(flag) && all(strings.Split(flag[1:], ""), func(letter string) bool {
-		return slices.ContainsFunc(c.flags, func(given string) bool { return isCluster(given) && strings.Contains(given, letter) })
-	})
+	return slices.ContainsFunc(c.flags, func(given string) bool { return given == flag || strings.HasPrefix(given, flag+"-") })
 }
 
 func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' && word != "--" }
-
-// isCluster tells -rf from -race.
-func isCluster(flag string) bool { return len(flag) <= 4 && flag[1] != '-' }
 
 // unwrap returns the command that words spell, and then those that it runs in turn.
 func unwrap(words []string, depth int) []command {
@@ -66,72 +60,32 @@ func unwrap(words []string, depth int) []command {
 	if len(words) == 0 || depth == 0 {
 		return nil
 	}
-	c, args := command{program: programName(words[0])}, words[1:min(len(words), maxWords)]
-	rest := c.skipOptions(args)
-	switch {
-	case c.program == "command" && len(rest) < len(args): // only asks where a program is
+	c := shellline.Spell(words[:min(len(words), maxWords)])
+	switch own, inner := c.Wrapped(); {
+	case c.Program == "command" && inner == nil:
 		return nil
-	case wrappers.has(c.program):
-		return append([]command{c}, unwrap(rest, depth-1)...)
-	case shells.has(c.program) && len(rest) > 0:
-		var inner []command
-		for _, words := range splitLine(strings.Join(rest, " ")) {
-			inner = append(inner, unwrap(words, depth-1)...)
+	case c.Program == "python" && inner != nil:
+		return unwrap(inner, depth-1)
+	case inner != nil:
+		return append([]command{commandOf(own)}, unwrap(inner, depth-1)...)
+	case shellline.IsShell(c.Program) && len(c.Operands) > 0:
+		var chain []command
+		for _, words := range splitLine(strings.Join(c.Args[max(slices.Index(c.Args, c.Operands[0]), 0):], " ")) {
+			chain = append(chain, unwrap(words, depth-1)...)
 		}
-		return inner
-	case c.program == "python" && len(args) > 1 && args[0] == "-m":
-		return unwrap(args[1:], depth-1)
+		return chain
 	}
-	c.read(args[:len(args)-len(rest)], rest)
-	if len(rest) > 1 && runners.has(c.program+":"+rest[0]) {
-		return append([]command{c}, unwrap(c.skipOptions(rest[1:]), depth-1)...)
-	}
-	return []command{c}
+	return []command{commandOf(c)}
 }
 
-func programName(word string) string {
-	name := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
-	name = strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
-	if plain := strings.TrimRight(name, "0123456789."); plain == "python" || plain == "pip" {
-		return plain
-	}
-	return name
-}
-
-// skipOptions returns args from the subcommand on, or from the program that a wrapper runs.
-func (c command) skipOptions(args []string) []string {
-	for len(args) > 0 && (strings.HasPrefix(args[0], "-") || c.program == "timeout" && strings.IndexAny(args[0], "0123456789") == 0) {
-		if len(args) > 1 && valued.has(c.program+":"+args[0]) {
-			args = args[1:]
-		}
-		args = args[1:]
-	}
-	return args
-}
-
-func (c *command) read(options, rest []string) {
-	for i, word := range slices.Concat(options, rest) {
-		switch {
-		case isFlag(word):
-			name, _, _ := strings.Cut(word, "=")
-			c.flags = append(c.flags, name)
-		case i >= len(options) && word != "--" && word != "":
-			c.operands = append(c.operands, word)
+func commandOf(spelled shellline.Command) command {
+	c := command{program: spelled.Program, operands: slices.DeleteFunc(spelled.Operands, func(word string) bool { return word == "" || isFlag(word) })}
+	for _, flag := range spelled.Flags {
+		if isFlag(flag.Name) {
+			c.flags = append(c.flags, flag.Name)
 		}
 	}
-	if packageManagers.has(c.program) {
-		if c.subcommand() == "run" && len(c.operands) > 1 {
-			c.operands = c.operands[1:]
-		} else if c.subcommand() == "i" {
-			c.operands[0] = "install"
-		}
-	}
-	if c.program == "docker-compose" {
-		c.program, c.operands = "docker", slices.Insert(c.operands, 0, "compose")
-	}
-	if short := slices.Index(c.flags, "-f"); short >= 0 && c.program == "git" && c.subcommand() == "push" {
-		c.flags[short] = "--force"
-	}
+	return c
 }
 
 // splitLine cuts a line into simple commands. Notes hold fragments and

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/imback/imback/internal/shellline"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/vault"
 )
@@ -72,7 +73,7 @@ func (f *finder) body(text string) {
 		case strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~"):
 			flush()
 			language := strings.TrimLeft(line, "`~ ")
-			fenced, shell = !fenced, language == "" || language == "console" || language == "shell" || shells.has(language)
+			fenced, shell = !fenced, language == "" || language == "console" || language == "shell" || shellline.IsShell(language)
 		case fenced && shell:
 			f.code(line, mentioned)
 		case fenced:
@@ -107,10 +108,10 @@ func (f *finder) named(c command, s strength) {
 			c.operands = inTitle
 		}
 	}
-	isRoutine := routine.has(c.program) || routine.has(c.program+":"+c.subcommand())
+	isRoutine := routine.Has(c.program) || routine.Has(c.program+":"+c.subcommand())
 	switch bare := len(c.operands) == 0; {
 	case s == forbidden:
-	case isRoutine && (bare || s == mentioned), bare && broad.has(c.program), s == mentioned && bare && english.has(c.program):
+	case isRoutine && (bare || s == mentioned), bare && broad.Has(c.program), s == mentioned && bare && english.Has(c.program):
 		return
 	}
 	f.add(c, s)
@@ -138,7 +139,7 @@ func isChoiceMark(r rune) bool { return strings.ContainsRune("{}[]|", r) }
 // no rule against `git push`, but one for `go test -race` bears on any `go test`.
 func essence(c command, s strength) command {
 	depth := 1
-	if groups.has(c.subcommand()) || c.program == "gh" || c.program == "aws" || s == forbidden {
+	if groups.Has(c.subcommand()) || c.program == "gh" || c.program == "aws" || s == forbidden {
 		depth = 2
 	}
 	if end := slices.IndexFunc(c.operands, func(word string) bool { return isPlaceholder(word) || s != forbidden && !isName(word) }); end >= 0 {

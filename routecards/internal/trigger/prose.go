@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/imback/imback/internal/wordset"
 )
 
 // token is a word in lower case, a code span, or a break between clauses.
@@ -32,15 +34,15 @@ func (s sentence) at(i int) string {
 	return s[i].text
 }
 
-func (s sentence) holds(words wordSet) bool {
-	return slices.ContainsFunc(s, func(t token) bool { return !t.code && words.has(t.text) })
+func (s sentence) holds(words wordset.Set) bool {
+	return slices.ContainsFunc(s, func(t token) bool { return !t.code && words.Has(t.text) })
 }
 
 func (s sentence) isRule() bool {
 	for i := range s {
 		word, before := s.at(i), s.at(i-1)
 		opens := before == clauseBreak || before == foreign || before == "we" || before == "please" || before == "do"
-		if ruleCues.has(word) || opens && ruleOpeners.has(word) {
+		if ruleCues.Has(word) || opens && ruleOpeners.Has(word) {
 			return true
 		}
 	}
@@ -108,19 +110,19 @@ func (f *finder) prose(text string, headline bool) {
 				f.code(t.text, s.stanceAt(i))
 			case t.code:
 				f.code(t.text, mentioned)
-			case timeLeads.has(word) && (rule || headline):
+			case timeLeads.Has(word) && (rule || headline):
 				f.verb(s, s.skip(i+1, " you we a an each every any "), advised)
-			case tools.has(word) && subcommands.has(s.at(i+1)) && (rule || headline):
+			case tools.Has(word) && subcommands.Has(s.at(i+1)) && (rule || headline):
 				f.program(s, i, s.stanceAt(i))
-			case rule && (againstLeads.has(word) || forLeads.has(word)):
+			case rule && (againstLeads.Has(word) || forLeads.Has(word)):
 				f.objects(s, s.skip(i+1, fillers))
 			}
 		}
 	}
 }
 
-func (s sentence) skip(i int, words wordSet) int {
-	for words.has(s.at(i)) {
+func (s sentence) skip(i int, words wordset.Set) int {
+	for words.Has(s.at(i)) {
 		i++
 	}
 	return i
@@ -131,11 +133,11 @@ func (s sentence) stanceAt(i int) strength {
 	const reach = 8
 	for at := i - 1; at >= max(0, i-reach); at-- {
 		switch word := s.at(at); {
-		case againstLeads.has(word):
+		case againstLeads.Has(word):
 			return forbidden
 		case word == "or" || word == "nor":
 			at--
-		case !fillers.has(word):
+		case !fillers.Has(word):
 			return advised
 		}
 	}
@@ -158,22 +160,22 @@ func (f *finder) objects(s sentence, i int) {
 // program adds the command that starts at i, unless its first word is only English.
 func (f *finder) program(s sentence, i int, stance strength) {
 	words, next := []string{s.at(i)}, s.at(i+1)
-	if subcommands.has(next) || strings.ContainsAny(next, "./") {
+	if subcommands.Has(next) || strings.ContainsAny(next, "./") {
 		words = append(words, next)
 	}
-	if groups.has(next) && subcommands.has(s.at(i+2)) {
+	if groups.Has(next) && subcommands.Has(s.at(i+2)) {
 		words = append(words, s.at(i+2))
 	}
 	for isFlag(s.at(i + len(words))) {
 		words = append(words, s.at(i+len(words)))
 	}
-	if len(words) == 1 && (english.has(words[0]) || broad.has(words[0])) {
+	if len(words) == 1 && (english.Has(words[0]) || broad.Has(words[0])) {
 		asTool := s.at(i-1) == "use" || s.at(i-1) == "run" || s.at(0) == "use" && s.at(i-2) == clauseBreak || s.at(i-1) == "of"
-		if !asTool || next != clauseBreak && next != foreign && !closers.has(next) {
+		if !asTool || next != clauseBreak && next != foreign && !closers.Has(next) {
 			return
 		}
 	}
-	if len(words) > 1 && english.has(words[0]) && !tools.has(words[0]) && subcommands.has(next) {
+	if len(words) > 1 && english.Has(words[0]) && !tools.Has(words[0]) && subcommands.Has(next) {
 		return // "never test deploy scripts"
 	}
 	for _, c := range commandsIn(strings.Join(words, " ")) {
@@ -204,7 +206,7 @@ func (f *finder) verb(s sentence, i int, stance strength) bool {
 			switch {
 			case !isFormOf(word, verb), verb == "release" && s.holds(" lock locks mutex memory connection connections "):
 				continue
-			case deeds.has(verb):
+			case deeds.Has(verb):
 				f.add(command{program: anyProgram, operands: []string{verb}}, stance)
 			default:
 				git(verb)
