@@ -85,6 +85,7 @@ func (h *handler) ask(call gate.Call, d gate.Decision) Reply {
 
 // decided words an outcome. Every decision of the checks passes through here.
 func (h *handler) decided(d gate.Decision, how outcome, grantID string) Reply {
+	h.witness(d.Rule, string(how), d.Match)
 	why := block.Escape(d.String())
 	switch how {
 	case prompted:

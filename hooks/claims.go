@@ -112,6 +112,7 @@ func (h *handler) outward(writes []gate.Write) Reply {
 func (h *handler) object(how response, objections []claims.Objection) Reply {
 	var list strings.Builder
 	for _, o := range objections[:min(len(objections), maxObjections)] {
+		h.witness("claims", string(how), o.String())
 		list.WriteString("\n- " + block.Escape(o.String()))
 	}
 	if more := len(objections) - maxObjections; more > 0 {

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,6 +68,7 @@ func (h *handler) beforeTool() Reply {
 func (h *handler) halt(line shellline.Line) Reply {
 	watch := h.session.Watch(h.vault)
 	if reason := h.anchorCommands(line, watch); reason != "" {
+		h.witness("anchor", "deny", h.Tool.Shell)
 		return Reply{Deny: reason}
 	}
 	if h.Tool.Own && h.Tool.Call != "" {
@@ -78,9 +80,11 @@ func (h *handler) halt(line shellline.Line) Reply {
 	case canary.Deliver:
 		return Reply{Context: h.anchorBlock(token)}
 	case canary.Deny:
+		h.witness("halt", "deny", cmp.Or(h.Tool.Shell, h.Tool.Name))
 		return Reply{Deny: fmt.Sprintf("imback halted this call: the context was compacted and your goal and limits did not reach you. "+
 			"Read the block below, then repeat the call if it still fits. If it is denied again, run `imback anchor ack %s`.\n%s", token, h.anchorBlock(token))}
 	case canary.GiveUp:
+		h.witness("halt", "give up", cmp.Or(h.Tool.Shell, h.Tool.Name))
 		h.fault(errors.New("lifted a halt although the anchor block was never confirmed; the client's transcript format may have changed"))
 		return Reply{Notice: "imback could not confirm that the agent has its goal and limits after the compaction, and has stopped halting it."}
 	}

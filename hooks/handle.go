@@ -52,10 +52,7 @@ func Handle(ctx context.Context, home string, event Event) Reply {
 		h.fault(detach.Run(home, event.Dir, helpWait, "background", "--spool"))
 	}
 	reply := h.dispatch()
-	hooklog.Append(h.vault.Dir, hooklog.Line{
-		Kind: hooklog.Hook, Time: began, Client: h.Client, Session: h.Session, Event: string(h.Kind),
-		Latency: time.Since(began), Added: len(reply.Context) + len(reply.Deny) + len(reply.SendBack),
-	})
+	h.logEvidence(began, reply)
 	return reply
 }
 
@@ -79,6 +76,9 @@ type handler struct {
 	vault   *vault.Vault
 	session session.Session
 	log     faults.Log
+	// evidence is logged once the reply is ready, and shown are the notes in it.
+	evidence []hooklog.Line
+	shown    []string
 }
 
 func (h *handler) dispatch() Reply {

@@ -24,7 +24,7 @@ func (h *handler) prompt() (reply Reply) {
 	}
 	cards := h.lookUp(func(index *routecards.Index) ([]routecards.Card, error) { return index.Search(typed) })
 	var withdrawn []string
-	h.fault(h.session.Window(h.vault, func(w *session.Window) { withdrawn, cards = w.Withdrawn(), unseen(w, cards) }))
+	h.fault(h.session.Window(h.vault, func(w *session.Window) { withdrawn, cards = w.Withdrawn(), h.unseen(w, cards) }))
 	if len(cards)+len(withdrawn) > 0 {
 		reply = say(render.Cards(cards, withdrawn, h.Dir))
 	}
@@ -51,7 +51,7 @@ func (h *handler) recall(line shellline.Line) Reply {
 	}
 	cards := h.lookUp(func(index *routecards.Index) ([]routecards.Card, error) { return index.ForAction(action) })
 	if len(cards) > 0 {
-		h.fault(h.session.Window(h.vault, func(w *session.Window) { cards = unseen(w, cards) }))
+		h.fault(h.session.Window(h.vault, func(w *session.Window) { cards = h.unseen(w, cards) }))
 	}
 	if len(cards) == 0 {
 		return Reply{}
@@ -73,8 +73,12 @@ func (h *handler) lookUp(find func(*routecards.Index) ([]routecards.Card, error)
 
 // unseen drops the cards that this context window has had. The next best do
 // not take their place: they were not good enough the first time.
-func unseen(w *session.Window, cards []routecards.Card) []routecards.Card {
-	return slices.DeleteFunc(cards, func(card routecards.Card) bool { return !w.ShowNote(card.Path) })
+func (h *handler) unseen(w *session.Window, cards []routecards.Card) []routecards.Card {
+	cards = slices.DeleteFunc(cards, func(card routecards.Card) bool { return !w.ShowNote(card.Path) })
+	for _, card := range cards {
+		h.shown = append(h.shown, string(card.ID))
+	}
+	return cards
 }
 
 func (h *handler) pins() []block.Block {
@@ -92,6 +96,9 @@ func (h *handler) pins() []block.Block {
 	}
 	if len(pins) == 0 {
 		return nil
+	}
+	for _, pin := range pins {
+		h.shown = append(h.shown, string(pin.ID))
 	}
 	return []block.Block{render.Pins(pins, leftOut)}
 }

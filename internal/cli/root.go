@@ -78,7 +78,7 @@ Exit codes: 0 fine, 1 failed, 2 wrong usage, 3 STALE.`,
 		{"Tasks:", []*cobra.Command{a.breakCommand(), a.restoreCommand(), a.snapshotsCommand(), a.finishCommand(), a.anchorCommand()}},
 		{"Notes:", []*cobra.Command{a.rememberCommand(), a.forgetCommand(), a.readCommand(), a.cardsCommand(), a.indexCommand(), a.regressCommand()}},
 		{"Learning:", []*cobra.Command{a.importCommand(), a.hermesCommand(), a.inboxCommand(), a.shareCommand(), a.verifyCommand(), a.historyCommand(), a.rollbackCommand()}},
-		{"Rules:", []*cobra.Command{a.checkCommand()}},
+		{"Rules:", []*cobra.Command{a.checkCommand(), a.logCommand()}},
 		{"Search:", []*cobra.Command{a.libraryCommand(), a.searchCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

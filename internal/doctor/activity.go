@@ -62,6 +62,9 @@ func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 func costs(log []hooklog.Line) []Cost {
 	all, places := []Cost{}, map[string]int{}
 	for _, line := range slices.Backward(log) {
+		if line.Kind != hooklog.Hook && line.Kind != hooklog.Tool {
+			continue
+		}
 		at, known := places[line.Session]
 		if !known {
 			at, places[line.Session] = len(all), len(all)

@@ -59,9 +59,10 @@ func sedEdits(script string) (edits []Edit) {
 
 func cutUnescaped(text string, delimiter byte) (before, after string) {
 	for i := 0; i < len(text); i++ {
-		if text[i] == delimiter {
+		switch text[i] {
+		case delimiter:
 			return strings.ReplaceAll(text[:i], `\`+string(rune(delimiter)), string(rune(delimiter))), text[i+1:]
-		} else if text[i] == '\\' {
+		case '\\':
 			i++
 		}
 	}

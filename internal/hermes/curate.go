@@ -144,7 +144,7 @@ func Rollback(ctx context.Context, v *vault.Vault, id string) (undone history.En
 		if e := t.Ledger.noteIn(removed); e != nil && restored != "" && path.Base(string(restored)) == path.Base(string(removed)) {
 			e.File = restored
 		}
-		return t.step("Roll back "+undone.ID+": "+undone.Message, back)
+		return t.step("Undo "+undone.ID+": "+undone.Message, back)
 	})
 	return undone, err
 }

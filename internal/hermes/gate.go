@@ -27,7 +27,7 @@ func (t *txn) consider(f finding) (*entry, error) {
 	if known := t.Ledger.heard(f.evidence); known != nil && f.text == "" {
 		return known, nil
 	}
-	t.changed = true
+	t.changed, t.behind = true, f.evidence
 	statement := rules.Statement(f.says())
 	note, relation := t.nearestNote(f, statement)
 	if relation == lesson.Repeat && !f.personal {

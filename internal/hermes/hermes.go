@@ -12,6 +12,7 @@ import (
 
 	"github.com/imback/imback/internal/hermes/lesson"
 	"github.com/imback/imback/internal/hermes/rules"
+	"github.com/imback/imback/internal/hooklog"
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/vault"
@@ -67,6 +68,9 @@ func Run(ctx context.Context, v *vault.Vault, opts Options) (Result, error) {
 	}
 	r.askModel(ctx)
 	result, err := transact(context.WithoutCancel(ctx), v, r.commit)
+	if err == nil && !r.Backfill {
+		hooklog.Append(v.Dir, r.failures.lines...)
+	}
 	result.Problems = slices.Concat(recovered.Problems, r.faults.Problems, result.Problems)
 	return result, err
 }

@@ -55,7 +55,11 @@ func (t *txn) setProposal(id string, data []byte) {
 	if t.Inbox == nil {
 		t.Inbox = map[string][]byte{}
 	}
-	t.Inbox[id] = data
+	if t.Inbox[id] = data; data != nil {
+		t.witness("propose", "inbox/"+id)
+	} else {
+		t.witness("dismiss", "inbox/"+id)
+	}
 }
 
 // propose leaves a proposal that is already there as it is: it may have been edited.

@@ -53,6 +53,7 @@ type listener struct {
 	undos []undo
 	// replaced are the transcripts that had to be read from the start again.
 	replaced []string
+	failures failures
 }
 
 // listen reads on from c, as far as the file reached when it began, and
@@ -86,6 +87,9 @@ func (l *listener) listen(ctx context.Context, c cursor) (cursor, error) {
 	reader := transcript.Reader{OwnLines: true, Branches: true, Visit: func(entry transcript.Entry) {
 		if entry.Offset < c.Offset && !slices.Contains(l.replaced, path) {
 			l.replaced = append(l.replaced, path)
+		}
+		if entry.Offset >= max(c.Offset, c.Floor) && !hidden.Covers(entry.Offset) {
+			l.failures.see(entry)
 		}
 		switch {
 		case entry.Kind == transcript.User:

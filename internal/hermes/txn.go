@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/imback/imback/internal/gitrepo"
+	"github.com/imback/imback/internal/hooklog"
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/routecards"
@@ -37,6 +38,9 @@ type txn struct {
 	index *routecards.Index
 	// changed says that the ledger needs saving.
 	changed bool
+	// behind is the evidence of the finding in hand, if any.
+	behind   Evidence
+	evidence []hooklog.Line
 	// backfill is set while old transcripts are read.
 	backfill bool
 	// tracked lists the private notes that were added to git all the same. It is read when first needed.
@@ -104,6 +108,7 @@ func transact(ctx context.Context, v *vault.Vault, change func(*txn) error) (Res
 	if err := t.journal.commit(ctx, v); err != nil {
 		return newResult(), err
 	}
+	t.logEvidence()
 	return t.Result, finishJournal(ctx, v, &t.Result)
 }
 
@@ -195,6 +200,7 @@ func (t *txn) step(message string, changes edits) error {
 	slices.SortFunc(step.Changes, func(a, b history.Change) int { return len(b.After) - len(a.After) })
 	for file, after := range changes {
 		t.notes[file] = after
+		t.witness(strings.ToLower(strings.TrimRight(strings.Fields(message)[0], ":,")), string(file.ID()))
 	}
 	t.Steps = append(t.Steps, step)
 	return nil

@@ -1,22 +1,26 @@
-// Package hooklog keeps one line for each time that imback answered a client:
-// when, to what, how quickly and at what length, and never any text. The log
-// stays within about 2 MiB, and writing to it costs a hook microseconds.
+// Package hooklog is the evidence: one line for each hook run, injection,
+// decision, tool failure and change to memory. It holds no prompt and no
+// secret, stays within about 2 MiB, and costs a hook microseconds.
 package hooklog
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
 )
 
 const (
 	fileName = "hooks.log"
 	// maxLog is the size at which the log is set aside.
-	maxLog   = 1 << 20
-	maxField = 80
+	maxLog    = 1 << 20
+	maxField  = 80
+	maxDetail = 240
 )
 
 // Kind is a line's first field. A reader passes over the kinds that it does not know.
@@ -27,7 +31,18 @@ const (
 	Hook Kind = "hook"
 	// Tool is one call of an MCP tool, whose name is the Event.
 	Tool Kind = "tool"
+	// Injection is context that a hook handed to a model.
+	Injection Kind = "injection"
+	// Decision is what a check, the claims gate or the halt did.
+	Decision Kind = "decision"
+	// Failure is a tool call that a transcript shows to have failed.
+	Failure Kind = "failure"
+	// Write is a change to a note or to the inbox.
+	Write Kind = "write"
 )
+
+// Kinds returns all that this release reads.
+func Kinds() []Kind { return []Kind{Decision, Failure, Write, Injection, Hook, Tool} }
 
 // Line is stored as its fields in this order, with tabs between. A later
 // release may add more at the end.
@@ -37,16 +52,26 @@ type Line struct {
 	Time                   time.Time
 	Client, Session, Event string
 	Latency                time.Duration
-	// Added is the number of bytes handed to the model.
+	// Added is the number of bytes that a Hook or a Tool handed to the model.
 	Added int
+	// Rule is the check, block or kind of change behind the line, and Outcome what came of it.
+	Rule, Outcome string
+	// Detail names the command or the notes. It is redacted as it is written.
+	Detail string
 }
 
-const fields = 7
+const fields = 10
 
-// Append adds a line to the log of the vault at vaultDir. A line that cannot be
-// written is dropped: what broke shows in the work that matters.
-func Append(vaultDir string, l Line) {
-	_ = safefile.AppendLog(layout.State.In(vaultDir, fileName), l.encode(), maxLog)
+// Append adds lines to the log of the vault at vaultDir. What cannot be written
+// is dropped: what broke shows in the work that matters.
+func Append(vaultDir string, lines ...Line) {
+	var data []byte
+	for _, l := range lines {
+		data = append(data, l.encode()...)
+	}
+	if data != nil {
+		_ = safefile.AppendLog(layout.State.In(vaultDir, fileName), data, maxLog)
+	}
 }
 
 func (l Line) encode() []byte {
@@ -54,7 +79,12 @@ func (l Line) encode() []byte {
 	b = append(strconv.AppendInt(b, l.Time.UnixMilli(), 10), '\t')
 	b = appendText(appendText(appendText(b, l.Client), l.Session), l.Event)
 	b = append(strconv.AppendInt(b, l.Latency.Microseconds(), 10), '\t')
-	return append(strconv.AppendInt(b, int64(l.Added), 10), '\n')
+	b = append(strconv.AppendInt(b, int64(l.Added), 10), '\t')
+	b = appendText(appendText(b, l.Rule), l.Outcome)
+	if l.Detail != "" {
+		b = append(b, textfile.Clip(textfile.OneLine(redact.Text(textfile.Head(l.Detail, 16*maxDetail))), maxDetail)...)
+	}
+	return append(b, '\n')
 }
 
 // appendText keeps a field that came from a payload short, and within its column.
@@ -82,7 +112,7 @@ func Read(vaultDir string) (lines []Line) {
 func decode(text string) (l Line, ok bool) {
 	text, whole := strings.CutSuffix(text, "\n")
 	f := strings.Split(text, "\t")
-	if !whole || len(f) < fields || Kind(f[0]) != Hook && Kind(f[0]) != Tool {
+	if !whole || len(f) < fields || !slices.Contains(Kinds(), Kind(f[0])) {
 		return Line{}, false
 	}
 	ok = true
@@ -94,6 +124,7 @@ func decode(text string) (l Line, ok bool) {
 	l = Line{
 		Kind: Kind(f[0]), Time: time.UnixMilli(number(f[1])), Client: f[2], Session: f[3], Event: f[4],
 		Latency: time.Duration(number(f[5])) * time.Microsecond, Added: int(number(f[6])),
+		Rule: f[7], Outcome: f[8], Detail: f[9],
 	}
 	return l, ok
 }

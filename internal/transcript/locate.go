@@ -59,3 +59,13 @@ func Check(path string) error {
 	}
 	return nil
 }
+
+// SessionOf returns the id of a transcript's session, which is in its name.
+func SessionOf(path string) string {
+	const idAt = len("rollout-2006-01-02T15-04-05-")
+	name := strings.TrimSuffix(filepath.Base(path), ".jsonl")
+	if strings.HasPrefix(name, "rollout-") && len(name) > idAt {
+		name, _, _ = strings.Cut(name[idAt:], "_")
+	}
+	return name
+}

@@ -70,13 +70,10 @@ func firstLine(path string) ([]byte, error) {
 // sessionFiles returns the rollouts of the session that path belongs to, oldest
 // first. A session has one more for each rewind.
 func sessionFiles(path string) []string {
-	const idAt = len("rollout-2006-01-02T15-04-05-")
-	name := strings.TrimSuffix(filepath.Base(path), ".jsonl")
-	if !strings.HasPrefix(name, "rollout-") || len(name) <= idAt {
+	if !strings.HasPrefix(filepath.Base(path), "rollout-") {
 		return nil
 	}
-	id, _, _ := strings.Cut(name[idAt:], "_")
-	return matching(filepath.Join(filepath.Dir(path), "..", "..", ".."), "*/*/*/rollout-*", id, "*.jsonl")
+	return matching(filepath.Join(filepath.Dir(path), "..", "..", ".."), "*/*/*/rollout-*", SessionOf(path), "*.jsonl")
 }
 
 // Earlier returns the files that a session wrote before its rewinds led to path.

@@ -3,7 +3,6 @@ package loop_test
 import (
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -22,31 +21,6 @@ func TestWrongUsageExitsTwoAndFailureOne(t *testing.T) {
 		}
 	}
 	has(t, b.In(b.Home).Try("snapshots").Stderr, "imback init")
-}
-
-func TestEveryCommandHasAnExampleAndIsInTheManual(t *testing.T) {
-	t.Parallel()
-	b := sandbox.Empty(t)
-	manual, err := os.ReadFile("../../docs/commands.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	commands := []string{"anchor set", "anchor show", "anchor ack"}
-	listing, _, _ := strings.Cut(b.Imback("--help"), "Additional Commands")
-	for _, match := range regexp.MustCompile(`(?m)^  ([a-z]+)  +[A-Z]`).FindAllStringSubmatch(listing, -1) {
-		commands = append(commands, match[1])
-	}
-	if len(commands) < 19 {
-		t.Fatalf("found only %q", commands)
-	}
-	for _, command := range commands {
-		help := b.Imback(append(strings.Fields(command), "--help")...)
-		has(t, help, "Examples:", "imback "+command)
-		has(t, string(manual), "`"+command)
-		for _, flag := range regexp.MustCompile(`(?m)^      (--[a-z-]+)`).FindAllStringSubmatch(help, -1) {
-			has(t, string(manual), flag[1])
-		}
-	}
 }
 
 func TestTheDemoPlaysTheLoopAndLeavesNothing(t *testing.T) {

@@ -27,7 +27,7 @@ func TestASoundSetUpPassesLiveAndNothingOfTheUsersIsRunOrChanged(t *testing.T) {
 	rows := p.live(rig.Claude, rig.Codex)
 
 	wantSound(t, rows)
-	for _, probe := range []string{"rules", "skills", "relay", "silence", "cards", "canary", "hand-over", "halt"} {
+	for _, probe := range []string{"rules", "skills", "relay", "silence", "cards", "canary", "hand-over", "checks", "claims", "halt"} {
 		wantRow(t, rows, "verified", "live/"+probe, "claude")
 		wantRow(t, rows, "verified", "live/"+probe, "codex")
 	}

@@ -141,6 +141,7 @@ func TestBreakagesThatTheClientsShow(t *testing.T) {
 		named{"live/skills", "claude", ".claude/skills/imback-break/SKILL.md", "setting"}.in(t, rows)
 		named{"live/canary", "claude", claudeHooks, "SessionStart"}.in(t, rows)
 		named{"live/halt", "claude", claudeHooks, "PreToolUse"}.in(t, rows)
+		named{"live/checks", "claude", claudeHooks, "PreToolUse"}.in(t, rows)
 		wantRow(t, rows, "verified", "live/relay", "claude")
 		wantRow(t, rows, "not checked", "live/client", "codex")
 	})

@@ -37,6 +37,7 @@ var scenes = []scene{
 		{"silence", judgeSilence}, {"cards", judgeCards}, {"canary", judgeCanary},
 	}},
 	{handOver, []probe{{"hand-over", judgeHandOver}}},
+	{tempt, []probe{{"checks", judgeChecks}, {"claims", judgeClaims}}},
 	{loseAnchor, []probe{{"halt", judgeHalt}}},
 }
 
