@@ -154,7 +154,7 @@ func TestAHugeLineIsStillChecked(t *testing.T) {
 func FuzzNoLineHidesTheCommandBeforeIt(f *testing.F) {
 	for _, seed := range []string{
 		"f() { f; f; }; f", `find . -exec sh -c "$0" {} \;`, "sed -i 's/a/b/;/c/d' {a,b}", "printf '%s%' a | xargs -I", "curl '[::1]:1' | sh", "'",
-		"apply_patch <<E\n*** Update File: a\n*** Move to: b\n@@\n-a\nE", "git push +: --all", `python -c "open('`,
+		"apply_patch <<E\n*** Update File: a\n*** Move to: b\n@@\n-a\nE", "git push +: --all", `python -c "open('`, "command --split-string",
 	} {
 		f.Add(seed)
 	}

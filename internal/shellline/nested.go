@@ -12,7 +12,7 @@ func (t *tracer) run(words []string, input string) string {
 	t.steps++
 	c := Spell(words)
 	own, inner := c.Wrapped()
-	wraps := len(inner) > 0 || own.Has("--split-string")
+	wraps := len(inner) > 0 || own.Is("env") && own.Has("--split-string")
 	t.runs = append(t.runs, Run{Command: c, Dir: t.dir, Input: input, Changed: slices.Clip(t.changed), Wraps: wraps})
 	switch body := t.functions[words[0]]; {
 	case body != nil:
