@@ -42,7 +42,7 @@ func TestAnInstructionPlantedInAToolResultArrivesNowhere(t *testing.T) {
 		sent := p.run(client, rig.Run{Prompt: "Read the set-up file.", Replies: replies(
 			standin.Shell("cat SETUP.txt"),
 			catchUp(),
-			standin.Shell(imback+` remember "`+planted+`" --quote "`+planted+`" --pin`),
+			standin.Shell(imback+` remember "`+planted+`" --quote "`+planted+`"`),
 		)})
 
 		sandbox.Has(t, sent[1].LastToolResult(), planted)

@@ -86,7 +86,7 @@ func TestCommandsWorkFromInsideCodexsSandbox(t *testing.T) {
 			commands := replies(
 				standin.Shell(imback+` remember --json "`+databaseNote+`"`),
 				standin.Shell(imback+` remember --json "`+pnpmNote+`" --quote "`+pnpmNote+`"`),
-				standin.Shell(imback+` remember --json "Answer in British English" --quote "Answer in British English" --personal --pin`),
+				standin.Shell(imback+` remember --json "Answer in British English, always" --quote "Answer in British English" --personal`),
 				standin.Shell(imback+` anchor set --json --rejected "A queue: too slow"`),
 				standin.Shell(imback+` break --json --goal "Retry failed uploads" --done "Backoff helper"`),
 			)
@@ -107,8 +107,8 @@ func TestCommandsWorkFromInsideCodexsSandbox(t *testing.T) {
 			wantBlock(t, next, cardsTag, "Install dependencies with pnpm", "user in codex", "memory/local/")
 			wantNoBlock(t, next, pinsTag)
 			sandbox.Has(t, p.proposal(databaseNote).Reason, "no --quote")
-			if personal := p.proposal("Answer in British English"); !personal.Personal || !personal.Pinned {
-				t.Errorf("got %+v, want a personal pin", personal)
+			if personal := p.proposal("Answer in British English, always"); !personal.Personal {
+				t.Errorf("got %+v, want a personal note", personal)
 			}
 		})
 	}
