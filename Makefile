@@ -47,9 +47,11 @@ lint:
 
 bench:
 	go test ./test/bench -run '^$$' -bench . -benchtime 1x -timeout 30m
+	go test ./internal/hermes -run '^$$' -bench Run -benchtime 3x
 
 eval:
-	go test ./routecards ./anchor -run 'TestRetrievalQuality|TestLimitsKept' -v -count 1
+	IMBACK_EVAL=1 go test ./test/eval -v -count 1
+	go test ./anchor ./internal/hermes/rules ./internal/gate/claims -run 'TestLimitsKept|Quality' -v -count 1
 
 # Run every fuzz target for FUZZTIME.
 FUZZTIME ?= 10s

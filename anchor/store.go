@@ -40,11 +40,12 @@ func (r *record) anchor() Anchor {
 	merged := Merge(*r.Curated, a)
 	merged.Overtaken = union(a.Overtaken, r.Digest.overtaken(r.Claimed))
 	merged.Next = union(r.Curated.Next, a.Next)
-	if r.Digest.Finished {
+	switch {
+	case r.Digest.Finished:
 		merged.Goal = ""
-	} else if r.Curated.Goal != "" && a.Progress.Requests <= r.CuratedFor {
+	case r.Curated.Goal != "" && a.Progress.Requests <= r.CuratedFor:
 		merged.Goal = r.Curated.Goal
-	} else {
+	default:
 		merged.Wider = r.Curated.Goal
 	}
 	return merged

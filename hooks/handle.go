@@ -64,7 +64,7 @@ func openVault(event Event, home string) (*vault.Vault, error) {
 		return here, err
 	}
 	if start, startErr := vault.Open(event.StartDir, home); startErr == nil && (err != nil || here.Dir != start.Dir) {
-		return start, nil
+		here, err = start, nil
 	}
 	return here, err
 }

@@ -61,10 +61,9 @@ func (h *handler) recall(line shellline.Line) Reply {
 
 func (h *handler) lookUp(find func(*routecards.Index) ([]routecards.Card, error)) []routecards.Card {
 	index, openErr := h.openIndex()
-	defer index.Close()
 	cards, err := find(index)
 	// Tool calls are too many to log, or to start a scan, on each.
-	if err = errors.Join(openErr, err); err != nil && h.Kind == Prompt {
+	if err = errors.Join(openErr, err, index.Close()); err != nil && h.Kind == Prompt {
 		h.indexFault(err)
 		h.reindex(0)
 	}
@@ -105,9 +104,8 @@ func (h *handler) pins() []block.Block {
 
 func (h *handler) readPins() ([]routecards.Pin, int, error) {
 	index, openErr := h.openIndex()
-	defer index.Close()
 	pins, leftOut, err := index.Pins()
-	return pins, leftOut, errors.Join(openErr, err)
+	return pins, leftOut, errors.Join(openErr, err, index.Close())
 }
 
 func (h *handler) openIndex() (*routecards.Index, error) {

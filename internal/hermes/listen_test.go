@@ -32,7 +32,7 @@ func TestTheCursorRestsAtTheLastWholeLine(t *testing.T) {
 }
 
 func TestACutReplacedOrForkedTranscriptTeachesNothingTwice(t *testing.T) {
-	forEachClient(t, func(t *testing.T, w *world) {
+	forEachClient(t, func(_ *testing.T, w *world) {
 		w.learn("1 learned", usePnpm, "thanks")
 		first, _, _ := strings.Cut(w.read(w.Transcript), "\n")
 		w.write(w.Transcript, first+"\n")
@@ -47,7 +47,7 @@ func TestACutReplacedOrForkedTranscriptTeachesNothingTwice(t *testing.T) {
 }
 
 func TestOurOwnBlocksAndBriefsTeachNothing(t *testing.T) {
-	forEachClient(t, func(t *testing.T, w *world) {
+	forEachClient(t, func(_ *testing.T, w *world) {
 		w.Typed("Look at this: <imback-cards>\n- " + noPush + "\n</imback-cards>")
 		w.Agent = "child"
 		w.Typed(usePnpm)

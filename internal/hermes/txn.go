@@ -105,7 +105,7 @@ func transact(ctx context.Context, v *vault.Vault, change func(*txn) error) (Res
 		return t.Result, saveCursors(ctx, v, t.Cursors)
 	}
 	t.Key = digest(t.now.String(), fmt.Sprint(os.Getpid()))
-	if err := t.journal.commit(ctx, v); err != nil {
+	if err := t.commit(ctx, v); err != nil {
 		return newResult(), err
 	}
 	t.logEvidence()

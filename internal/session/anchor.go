@@ -57,7 +57,7 @@ func RecentAnchors(ctx context.Context, v *vault.Vault) (anchors []anchor.Anchor
 
 // Watch returns the watch over the session's compactions.
 func (s Session) Watch(v *vault.Vault) canary.Watch {
-	return canary.Watch{VaultDir: v.Dir, Window: s.Key.String(), Transcript: s.Transcript}
+	return canary.Watch{VaultDir: v.Dir, Window: s.String(), Transcript: s.Transcript}
 }
 
 func (s Session) knownTranscript(v *vault.Vault) string {

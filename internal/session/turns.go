@@ -128,7 +128,7 @@ func catchUp(ctx context.Context, v *vault.Vault, turnFile string) error {
 	isLast := time.Since(ended) > settled
 	work, readErr := anchor.Refresh(ctx, v, mark.Key, mark.Transcript)
 	if ctx.Err() != nil {
-		return nil // the anchor keeps its place, and the next run goes on from there
+		return nil //nolint:nilerr // the anchor keeps its place, and the next run goes on from there
 	}
 	work.Said = cmp.Or(mark.Said, work.Said)
 	err := snapshot.Record(ctx, v, snapshot.Turn{Session: mark.Key.Session, Client: mark.Client, Work: work, Ended: ended})

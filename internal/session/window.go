@@ -40,7 +40,7 @@ type Window struct {
 }
 
 func (s Session) seenFile(v *vault.Vault) string {
-	return layout.State.In(v.Dir, s.Key.String()+seenSuffix)
+	return layout.State.In(v.Dir, s.String()+seenSuffix)
 }
 
 // windowStart names the transcript, since a rewind starts a new one and may

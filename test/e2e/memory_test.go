@@ -38,9 +38,11 @@ func (p *project) wantNotes(statements ...string) (all string) {
 	return all
 }
 
+// inbox returns the proposed notes, without the proposed checks.
 func (p *project) inbox() []hermes.Proposal {
 	p.t.Helper()
-	return sandbox.JSON[struct{ Proposals []hermes.Proposal }](p.Box, "inbox").Proposals
+	all := sandbox.JSON[struct{ Proposals []hermes.Proposal }](p.Box, "inbox").Proposals
+	return slices.DeleteFunc(all, func(proposal hermes.Proposal) bool { return proposal.Check != nil })
 }
 
 func (p *project) wantEmptyInbox() {

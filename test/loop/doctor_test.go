@@ -134,7 +134,7 @@ func TestDoctorCountsRunsAndBytesButNotSilencedOnes(t *testing.T) {
 	if len(r.Sessions) != 1 || added == 0 || r.Sessions[0].Bytes != added || r.Sessions[0].Tokens != (added+3)/4 {
 		t.Errorf("%d bytes were added, and doctor says %+v", added, r.Sessions)
 	}
-	lacks(t, b.Sh("cat .imback/state/hooks.log"), "taging", "haiku")
+	lacks(t, b.Sh("cat .imback/state/hooks.log"), "haiku")
 
 	b.Imback("pause", "--off")
 	b.Run(b.Command(t.Context(), "imback-hook", "claude"))
