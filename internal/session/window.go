@@ -31,8 +31,13 @@ const (
 // Forever keeps a mark until the context window ends.
 const Forever = 100 * 365 * 24 * time.Hour
 
-// maxWatched is how many of the notes last shown are checked for withdrawal.
-const maxWatched = 32
+const (
+	// maxWatched is how many of the notes last shown are checked for withdrawal.
+	maxWatched = 24
+	// recentMarks is how much of the file is read: some 200 notes. A window that
+	// has had more may be shown its oldest again.
+	recentMarks = 24 << 10
+)
 
 // Window is what one context window has been shown.
 type Window struct {
@@ -53,23 +58,36 @@ func hash(text string) string { return strconv.FormatUint(xxhash.Sum64String(tex
 // thing. On an error it still runs use, on a window that has seen nothing.
 func (s Session) Window(v *vault.Vault, use func(*Window)) error {
 	path := s.seenFile(v)
-	var data []byte
+	var w Window
+	start, whole := s.windowStart(), true
 	unlock, err := safefile.Lock(path, time.Second)
 	if err == nil {
 		defer unlock()
-		data, err = safefile.Read(path, 16<<20)
+		w.marks, whole, err = readTail(path)
 	}
-	w := Window{marks: string(data)}
-	start := s.windowStart()
-	if w.marks = w.marks[max(strings.LastIndex(w.marks, windowMark), 0):]; !strings.HasPrefix(w.marks, start) {
-		w.marks = ""
-	} else {
+	switch at := strings.LastIndex(w.marks, windowMark); {
+	case at >= 0 && strings.HasPrefix(w.marks[at:], start):
+		w.marks, start = w.marks[at:], ""
+	case at < 0 && !whole:
 		start = ""
+	default:
+		w.marks = ""
 	}
 	if use(&w); err == nil && w.added != "" {
 		err = safefile.Append(path, []byte(start+w.added))
 	}
 	return err
+}
+
+func readTail(path string) (tail string, whole bool, err error) {
+	f, info, err := safefile.Open(path)
+	if err != nil {
+		return "", true, err
+	}
+	defer f.Close()
+	data := make([]byte, min(info.Size(), recentMarks))
+	_, err = f.ReadAt(data, info.Size()-int64(len(data)))
+	return string(data), info.Size() <= recentMarks, err
 }
 
 // NewWindow forgets what was shown, since a compaction has dropped it.

@@ -105,9 +105,12 @@ func fromPerson(origin gjson.Result) bool {
 
 func (row claudeRow) resultEntries(part gjson.Result) []Entry {
 	result := Entry{Kind: Result, ID: part.Get("tool_use_id").Str}
-	if !part.Get("is_error").Bool() {
-		if row.toolUseResult.Get("interrupted").Bool() {
+	if !isSet(part, "is_error") {
+		if isSet(row.toolUseResult, "interrupted") {
 			result.Outcome, result.Text = Interrupted, textOf(part.Get("content"))
+		}
+		if !strings.Contains(row.toolUseResult.Raw, `"task"`) {
+			return []Entry{result}
 		}
 		if task := row.toolUseResult.Get("task"); task.Get("subject").Exists() && !task.Get("status").Exists() {
 			created := Todo{ID: task.Get("id").String(), Text: task.Get("subject").Str}
@@ -138,6 +141,11 @@ func (row claudeRow) resultEntries(part gjson.Result) []Entry {
 		}
 	}
 	return []Entry{result}
+}
+
+// isSet spares walking a tool's whole output: most results have no true in them at all.
+func isSet(object gjson.Result, key string) bool {
+	return strings.Contains(object.Raw, "true") && object.Get(key).Bool()
 }
 
 func (row claudeRow) assistantEntries() (entries []Entry) {
