@@ -78,7 +78,7 @@ func (a *app) anchorShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "show",
 		Short:   "Print the session's whole anchor",
-		Example: "  imback anchor show\n  imback anchor show --session 73d2a7d8 --json",
+		Example: "  imback anchor show\n  imback anchor show --session 73d2a7d8-4ce1-46af-8c08-1d0704c16270 --json",
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, _ []string) error {
 			s, err := a.anchoredSession(v)
