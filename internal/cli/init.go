@@ -12,6 +12,8 @@ import (
 	"github.com/imback/imback/vault"
 )
 
+const afterInit = "Work as usual in either client. `imback import --dry-run` shows what your past sessions and rule files would teach it."
+
 func (a *app) initCommand() *cobra.Command {
 	var vaultDir string
 	var dryRun, global, standalone, mcp bool
@@ -50,7 +52,7 @@ wherever there is a vault. After that, or with the plugins, init makes only the 
 			if err != nil {
 				return err
 			}
-			err = a.carryOut(plan, dryRun, "imback is set up in "+plan.Root+".")
+			err = a.carryOut(plan, dryRun, "imback is set up in "+plan.Root+".\n"+afterInit)
 			if v, openErr := vault.Open(a.dir, a.home); openErr == nil && !dryRun {
 				background.Index(v)
 				a.warn(hermes.Begin(cmd.Context(), v))

@@ -29,7 +29,8 @@ func inBlock(text, tag string, parts ...string) bool {
 func (s *Stage) mendHook(event string) string {
 	fix := "make imback's " + event + " hook as `imback init` writes it, and see that no setting turns hooks or imback off"
 	if s.client == setup.Codex {
-		fix += "; then trust the project and, with /hooks, the hook"
+		// A lack of trust is the likeliest cause, so it comes first.
+		fix = "trust the project and, with /hooks, its hooks; if you have, " + fix
 	}
 	return fix
 }
