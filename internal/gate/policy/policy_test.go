@@ -80,7 +80,9 @@ func TestAMistakeIsNamedAndTheLastGoodPolicyStays(t *testing.T) {
 	good, err := Load(v)
 	must(t, err)
 	for text, want := range map[string]string{
-		"\n[[check\n":                         "checks.toml:",
+		"\n[[check\n": "checks.toml:",
+		"[[check]]\naction='deny'\ncommand='npm\u00a0i'": `checks.toml:3: "npm\u00a0i" holds an invisible`,
+		"[[check]]\naction='deny'\ncommand='\u200bnpm'":  `checks.toml:3: "\u200bnpm" holds an invisible`,
 		"\npresets = 1":                       "checks.toml:2: ",
 		"\npresets = ['net']":                 `checks.toml:2: there is no preset "net"`,
 		handWritten + "resaon = 'x'":          `checks.toml:12: unknown key "check.resaon"`,

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -29,6 +30,8 @@ func (r Rule) Validate() error {
 		return badKey("action", `the action is %q; write "deny" or "ask"`, r.Action)
 	case r.Command != "" && (len(r.Paths) > 0 || r.Content != ""):
 		return badKey("command", "a check has a command or paths, not both; make it two checks")
+	case strings.ContainsFunc(r.Command, unseen):
+		return badKey("command", "%q holds an invisible character, as text copied from a page may; type it again", r.Command)
 	case r.Command != "":
 		if _, ok := shellline.Words(r.Command); !ok {
 			return badKey("command", "%q is not one plain command; give a program with its words and flags, without pipes, redirections or variables", r.Command)
@@ -44,6 +47,9 @@ func (r Rule) Validate() error {
 	}
 	return validPaths("paths", r.Paths)
 }
+
+// unseen reports whether c looks like a space or like nothing, but is part of a word to the shell.
+func unseen(c rune) bool { return c > unicode.MaxASCII && unicode.In(c, unicode.Z, unicode.Cf) }
 
 func validPaths(key string, paths []string) error {
 	for _, path := range paths {
