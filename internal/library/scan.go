@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/imback/imback/internal/layout"
-	"github.com/imback/imback/internal/library/internal/parallel"
 	"github.com/imback/imback/internal/library/textindex"
+	"github.com/imback/imback/internal/parallel"
 	"github.com/imback/imback/vault"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/imback/imback/internal/library/internal/parallel"
 	"github.com/imback/imback/internal/library/textindex"
+	"github.com/imback/imback/internal/parallel"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/vault"
 )

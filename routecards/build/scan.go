@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/imback/imback/internal/parallel"
 	"github.com/imback/imback/routecards/internal/indexfile"
 	"github.com/imback/imback/vault"
 )
@@ -32,7 +30,7 @@ func scan(v *vault.Vault, old *previous) *scanResult {
 	files, problems := v.Files()
 	notes := make([]indexfile.Note, len(files))
 	errs := make([]error, len(files))
-	inParallel(len(files), func(i int) { notes[i], errs[i] = visit(v, files[i], old.entry(files[i])) })
+	parallel.Each(len(files), func(i int) { notes[i], errs[i] = visit(v, files[i], old.entry(files[i])) })
 
 	result := &scanResult{notes: notes[:0], problems: problems, removed: old.len()}
 	for i, note := range notes {
@@ -95,17 +93,4 @@ func settled(modTime, now time.Time) bool {
 		tick = 2*time.Second + tick // FAT counts in two seconds, HFS+ and ext3 in one
 	}
 	return now.Sub(modTime) > tick
-}
-
-func inParallel(n int, do func(i int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				do(i)
-			}
-		})
-	}
-	workers.Wait()
 }

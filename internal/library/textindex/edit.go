@@ -9,7 +9,7 @@ import (
 
 	segment "github.com/blugelabs/bluge_segment_api"
 
-	"github.com/imback/imback/internal/library/internal/parallel"
+	"github.com/imback/imback/internal/parallel"
 	"github.com/imback/imback/internal/safefile"
 )
 
