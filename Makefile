@@ -1,8 +1,13 @@
 # Where `make install` puts imback and imback-hook.
 BINDIR ?= $(HOME)/.local/bin
-LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+LINT_VERSION := 2.12.2
+LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
 GORELEASER ?= go run github.com/goreleaser/goreleaser/v2@v2.17.0
-BUILD := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w'
+BUILD := go build -ldflags='-s -w'
+
+# Tests and lint compile as the programs do, so that each package is compiled once.
+export CGO_ENABLED := 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
 # The shell reads these from the environment, so that any path is safe.
 export BINDIR PROJECT
@@ -43,7 +48,7 @@ test:
 
 lint:
 	go vet ./...
-	go run $(LINT) run
+	$(LINT) run
 
 bench:
 	go test ./test/bench -run '^$$' -bench . -benchtime 1x -timeout 30m
