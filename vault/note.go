@@ -10,6 +10,7 @@ import (
 
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
 )
 
 const (
@@ -91,7 +92,7 @@ func (w *noteWalker) walk(folder string) {
 		switch {
 		case isDir:
 			w.walk(string(file) + "/")
-		case !isMarkdown(entry.Name()):
+		case !textfile.IsMarkdown(entry.Name()):
 		case len(w.files) == maxNotes:
 			w.full = true
 			w.problems = append(w.problems, fmt.Errorf("%s: the vault is over its limit of %d notes; this one and those after it are left out", w.vault.Path(file), maxNotes))
@@ -118,15 +119,10 @@ func (w *noteWalker) follow(link File) (isDir bool, err error) {
 	return true, nil
 }
 
-func isMarkdown(name string) bool {
-	ext := filepath.Ext(name)
-	return strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown")
-}
-
 // Confine refuses a file that is no note's, or that a link takes out of the
 // project without the user's consent. The file need not exist.
 func (v *Vault) Confine(file File) error {
-	if !filepath.IsLocal(string(file)) || !isMarkdown(string(file)) {
+	if !filepath.IsLocal(string(file)) || !textfile.IsMarkdown(string(file)) {
 		return fmt.Errorf("%q is not a note in %s", file, v.Path(""))
 	}
 	for path := v.Path(file); path != v.Dir; path = filepath.Dir(path) {
@@ -169,7 +165,7 @@ func (v *Vault) Read(file File) ([]byte, error) { return safefile.Read(v.Path(fi
 // a wikilink, or a slug that only one topic has. Case does not matter.
 func (v *Vault) Find(name string) (File, error) {
 	want := strings.TrimSuffix(strings.TrimPrefix(filepath.ToSlash(name), "[["), "]]")
-	if isMarkdown(want) {
+	if textfile.IsMarkdown(want) {
 		want = string(File(want).ID())
 	}
 	files, _ := v.Files()

@@ -1,13 +1,13 @@
 package actions
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/imback/imback/anchor"
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/utterance"
 )
 
@@ -60,14 +60,14 @@ func (a Actor) keyFile(file string) (name string, err error) {
 	path, top := file, a.Vault.Worktree
 	if !filepath.IsAbs(file) {
 		// An agent in a subfolder often names files from the top.
-		if path = filepath.Join(a.Dir, file); !exists(path) && exists(filepath.Join(top, file)) {
+		if path = filepath.Join(a.Dir, file); !safefile.Exists(path) && safefile.Exists(filepath.Join(top, file)) {
 			path = filepath.Join(top, file)
 		}
 	}
 	name, inside := layout.InWorktree(top, path)
 	if !inside {
 		return "", mistakef("%sfile %s: is outside the project, %s", a.Dashes, file, top)
-	} else if !exists(path) {
+	} else if !safefile.Exists(path) {
 		a.Note(a.Dashes + "file " + file + ": does not exist yet; its creation will count as drift")
 	}
 	return name, nil
@@ -80,9 +80,4 @@ func trimmed(texts []string) (kept []string) {
 		}
 	}
 	return kept
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

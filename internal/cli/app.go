@@ -40,15 +40,24 @@ func (a *app) begin() (err error) {
 	return err
 }
 
+// openVault opens the project's vault and passes on its config's warnings.
+func (a *app) openVault() (*vault.Vault, error) {
+	v, err := vault.Open(a.dir, a.home)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range v.Config.Warnings {
+		a.note(warning)
+	}
+	return v, nil
+}
+
 // inVault adapts a command that needs the project's vault.
 func (a *app) inVault(run func(ctx context.Context, v *vault.Vault, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		v, err := vault.Open(a.dir, a.home)
+		v, err := a.openVault()
 		if err != nil {
 			return err
-		}
-		for _, warning := range v.Config.Warnings {
-			a.note(warning)
 		}
 		// What waits in the spool came first.
 		a.warn(request.Drain(cmd.Context(), v, a.dir))
@@ -94,8 +103,3 @@ func (a *app) warn(err error) {
 }
 
 func (a *app) note(text string) { fmt.Fprintln(a.stderr, "imback:", printable(text)) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/mitchellh/go-homedir"
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/parity"
 	"github.com/imback/imback/vault"
 )
@@ -74,12 +75,9 @@ Exit codes: 0 nothing is broken, 1 a row is broken or --check found a difference
 // inParity is inVault without its housekeeping: an audit leaves the vault as it is.
 func (a *app) inParity(opts *parity.Options, run func(context.Context, *vault.Vault, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		v, err := vault.Open(a.dir, a.home)
+		v, err := a.openVault()
 		if err != nil {
 			return err
-		}
-		for _, warning := range v.Config.Warnings {
-			a.note(warning)
 		}
 		for _, program := range []*string{&opts.Claude, &opts.Codex} {
 			if *program, err = homedir.Expand(*program); err != nil {
@@ -109,7 +107,7 @@ func checkParity(ctx context.Context, v *vault.Vault) (result parityResult, err 
 	switch {
 	case result.Diff == "":
 		result.Document = "current"
-	case exists(filepath.Join(v.Worktree, parityFile)):
+	case safefile.Exists(filepath.Join(v.Worktree, parityFile)):
 		result.OK, result.Document = false, "outdated"
 	default:
 		result.OK, result.Document, result.Diff = false, "missing", ""

@@ -46,15 +46,10 @@ type content struct {
 // resolve returns where a path leads, unless that is out of within.
 func resolve(path, within string) (string, error) {
 	target, err := filepath.EvalSymlinks(path)
-	if err == nil && within != "" && !isInside(within, target) {
+	if err == nil && within != "" && !safefile.IsInside(within, target) {
 		return "", fmt.Errorf("%s is a link out of the project, so it was not read; copy it in to import it", path)
 	}
 	return target, err
-}
-
-func isInside(top, path string) bool {
-	rel, err := filepath.Rel(top, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // read reports false for a document that is absent, already read, or named as a problem.

@@ -116,7 +116,7 @@ func (j *job) isInProject(folder string) bool {
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
 		folder = resolved
 	}
-	return isInside(j.project.Root, folder) || isInside(j.project.Worktree, folder)
+	return safefile.IsInside(j.project.Root, folder) || safefile.IsInside(j.project.Worktree, folder)
 }
 
 func (j *job) fromHome(path string) string {

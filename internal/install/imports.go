@@ -10,6 +10,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/imback/imback/internal/install/textblock"
+	"github.com/imback/imback/internal/safefile"
 )
 
 const claudeFile = "CLAUDE.md"
@@ -32,7 +33,7 @@ func (d *draft) addImport(rules *file) {
 	if len(hosts) == 0 {
 		return // checkImport tells the user what to add
 	}
-	host := hosts[max(0, slices.IndexFunc(hosts, exists))]
+	host := hosts[max(0, slices.IndexFunc(hosts, safefile.Exists))]
 	target, _ := filepath.Rel(filepath.Dir(host), d.spelled(agentsFile))
 	d.add(host, func(f *file) (string, error) {
 		return textblock.Markdown.Set(f.text, "@"+filepath.ToSlash(target)+"\n")

@@ -272,7 +272,7 @@ func TestInitFromASubfolderOfAWorktreeSetsUpTheRepository(t *testing.T) {
 	m.in("../late").init()
 	m.wantState(Worktrees, "codex", OK)
 	m.in("sub").uninstall()
-	if exists(m.path("../early/.codex")) || exists(m.path("../late/.codex")) {
+	if safefile.Exists(m.path("../early/.codex")) || safefile.Exists(m.path("../late/.codex")) {
 		t.Error("a worktree kept its .codex folder")
 	}
 }

@@ -28,7 +28,7 @@ func (d *draft) addLauncher(binDir string) {
 			continue
 		}
 		change := Change{Path: link, Action: Create, Target: target}
-		if exists(link) {
+		if safefile.Exists(link) {
 			change.Action = Update
 		}
 		d.planStep(change, func() error { return replaceLink(link, target, os.Symlink) })

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/vault"
 )
 
@@ -18,7 +19,7 @@ func Mend(opts Options) (Plan, error) {
 	d := newDraft(p)
 	_, vaultErr := vault.Open(p.root, p.home)
 	// Uninstall removes the record, and a clone never had it.
-	wasSetUp := vaultErr == nil && !p.isHome() && exists(layout.State.In(p.path(layout.Folder), RecordName))
+	wasSetUp := vaultErr == nil && !p.isHome() && safefile.Exists(layout.State.In(p.path(layout.Folder), RecordName))
 	if state := d.checkLauncher().State; state == Broken || state == Missing && wasSetUp {
 		d.plan.groundwork = []step{p.userDir().EnsureKey}
 		d.addLauncher(opts.BinDir)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/imback/imback/internal/gitrepo"
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/userdir"
 )
 
@@ -152,7 +153,7 @@ func (p project) follow(path string, links *int) (string, error) {
 	if p.isTracked(path) && !p.userDir().Permits(p.root, userdir.Grant{Kind: userdir.UsePath, Subject: target}, "") {
 		return "", fmt.Errorf("the symbolic link %s came with the repository and leads outside the project, to %s; replace it with the real thing", p.show(path), target)
 	}
-	if !exists(target) {
+	if !safefile.Exists(target) {
 		return "", fmt.Errorf("the symbolic link %s leads to %s, which does not exist; create that or remove the link", p.show(path), target)
 	}
 	return target, nil
@@ -173,11 +174,6 @@ func (p project) isTracked(path string) bool {
 func readLink(path string) (target string, isLink bool) {
 	target, err := os.Readlink(path)
 	return target, err == nil
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 func isDir(path string) bool {

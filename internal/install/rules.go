@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/install/textblock"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/templates"
 )
 
@@ -111,7 +112,7 @@ func (d *draft) checkLegible(check Check, f *file, path, name string) Check {
 	switch {
 	case f.isUTF16():
 		return check.failed(Ignored, saveAsUTF8, "%s is UTF-16, which the clients do not read", check.Path)
-	case path != d.path(name) && !exists(d.path(name)):
+	case path != d.path(name) && !safefile.Exists(d.path(name)):
 		return check.failed(Ignored, "rename it and "+runInit, "the clients look for %s, not %s", name, check.Path)
 	}
 	return check.passed()

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/templates"
 )
 
@@ -63,7 +64,7 @@ func TestOverrideGetsTheRulesUnlessBlank(t *testing.T) {
 
 func TestOddCaseNameIsUsedAndPointedOut(t *testing.T) {
 	m := newFolder(t, tree{"agents.md": "# Rules\n"})
-	ignoresCase := exists(m.path("AGENTS.md"))
+	ignoresCase := safefile.Exists(m.path("AGENTS.md"))
 	plan := m.init()
 	if !templates.HasRules(m.read("agents.md")) || !strings.Contains(m.read("CLAUDE.md"), "@agents.md") {
 		t.Errorf("got %+v", plan.Changes)

@@ -60,7 +60,7 @@ func (d *draft) addVault(wanted string) error {
 func (d *draft) currentVault(relinking bool) (string, error) {
 	own := d.path(layout.Folder)
 	link := filepath.Join(own, layout.Link)
-	if !exists(link) && !exists(filepath.Join(own, layout.Config)) {
+	if !safefile.Exists(link) && !safefile.Exists(filepath.Join(own, layout.Config)) {
 		return own, refuseLinks(own)
 	}
 	v, err := vault.Open(d.root, d.home)
@@ -68,7 +68,7 @@ func (d *draft) currentVault(relinking bool) (string, error) {
 		return v.Dir, nil
 	}
 	refusal, refused := errors.AsType[*userdir.NotAllowedError](err)
-	moved := exists(link) && errors.Is(err, fs.ErrNotExist)
+	moved := safefile.Exists(link) && errors.Is(err, fs.ErrNotExist)
 	switch {
 	case relinking && (moved || refused && refusal.File == link):
 		return own, nil
@@ -96,7 +96,7 @@ func refuseLinks(dir string) error {
 // fillVault adds what the vault at dir lacks. The config comes last because it
 // is what makes the folder a vault.
 func (d *draft) fillVault(dir string) error {
-	isNew := !exists(filepath.Join(dir, layout.Config))
+	isNew := !safefile.Exists(filepath.Join(dir, layout.Config))
 	if err := d.ignorePrivate(dir, isNew); err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (d *draft) fillVault(dir string) error {
 	if err != nil {
 		return err
 	}
-	if memory := layout.Memory.In(dir); !exists(memory) {
+	if memory := layout.Memory.In(dir); !safefile.Exists(memory) {
 		d.makeFolder(memory)
 	}
 	if isNew {
@@ -170,11 +170,11 @@ func (d *draft) linkVault(dir string) error {
 	if err := d.ignorePrivate(own, !linked); err != nil || linked {
 		return err
 	}
-	if exists(path) && d.isTracked(path) {
+	if safefile.Exists(path) && d.isTracked(path) {
 		return fmt.Errorf("%s is tracked by git, but must hold a path of this machine; run `git rm --cached` on it first", path)
 	}
 	change := Change{Path: d.show(path), Action: Create, Target: dir}
-	if exists(path) {
+	if safefile.Exists(path) {
 		change.Action = Update
 	}
 	// The seal is made late, because a dry run must not create the key.
@@ -190,7 +190,7 @@ func (d *draft) linkVault(dir string) error {
 
 // unlinkVault plans the return to the project's own vault.
 func (d *draft) unlinkVault() {
-	if path := d.path(layout.Folder, layout.Link); exists(path) {
+	if path := d.path(layout.Folder, layout.Link); safefile.Exists(path) {
 		d.planStep(Change{Path: d.show(path), Action: Remove}, func() error { return removeIfThere(path) })
 	}
 }

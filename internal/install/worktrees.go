@@ -3,6 +3,8 @@ package install
 import (
 	"path/filepath"
 	"strings"
+
+	"github.com/imback/imback/internal/safefile"
 )
 
 // codexFolders returns the place of .codex in each linked worktree. Codex reads
@@ -17,7 +19,7 @@ func (d *draft) codexFolders() []string {
 
 func (d *draft) addCodexFolders() {
 	for _, dir := range d.codexFolders() {
-		if !exists(dir) {
+		if !safefile.Exists(dir) {
 			d.record.noteFolder(dir)
 			d.makeFolder(dir)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/library/textindex"
 	"github.com/imback/imback/internal/parallel"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/vault"
 )
 
@@ -97,10 +98,10 @@ func list(folder, dir string) (l listing) {
 		switch name, path := entry.Name(), prefix+entry.Name(); {
 		case name[0] == '.' || name == "node_modules": // .obsidian, .trash, .git
 		case entry.Type()&fs.ModeSymlink != 0:
-			if info, err := os.Stat(path); isMarkdown(name) || err == nil && info.IsDir() {
+			if info, err := os.Stat(path); textfile.IsMarkdown(name) || err == nil && info.IsDir() {
 				l.report(fmt.Errorf("%s: links are not followed; add the folder that it leads to", path))
 			}
-		case !entry.IsDir() && !isMarkdown(name):
+		case !entry.IsDir() && !textfile.IsMarkdown(name):
 		case !isShowable(name):
 			l.report(fmt.Errorf("%q: the name cannot be shown safely; rename it", path))
 		case entry.IsDir():
@@ -121,11 +122,6 @@ func (l *listing) report(err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.problems = append(l.problems, err)
 	}
-}
-
-func isMarkdown(name string) bool {
-	ext := filepath.Ext(name)
-	return strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown")
 }
 
 // isShowable is false for a name that would have to be escaped, and so could

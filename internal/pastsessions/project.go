@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/imback/imback/internal/gitrepo"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/vault"
 )
 
@@ -70,15 +71,10 @@ func (p *project) judge(cwd string) bool {
 		cwd = filepath.Dir(cwd)
 		dir, err = filepath.EvalSymlinks(cwd)
 	}
-	if err != nil || !slices.ContainsFunc(p.tops, func(top string) bool { return isInside(top, dir) }) {
+	if err != nil || !slices.ContainsFunc(p.tops, func(top string) bool { return safefile.IsInside(top, dir) }) {
 		return false
 	}
 	// Another repository can lie inside this one.
 	other, err := vault.Open(dir, p.vault.Home)
 	return err == nil && other.Root == p.vault.Root
-}
-
-func isInside(top, dir string) bool {
-	rel, err := filepath.Rel(top, dir)
-	return err == nil && filepath.IsLocal(rel)
 }

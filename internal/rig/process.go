@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/imback/imback/internal/procgroup"
 	"github.com/imback/imback/internal/standin"
 )
 
@@ -60,7 +61,7 @@ func (p place) start(ctx context.Context, how launch) (*process, error) {
 	cmd := exec.CommandContext(ctx, p.binary)
 	cmd.Dir, cmd.WaitDelay = how.dir, pipeGrace
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(&proc.stdout, outputEnd), &proc.stderr
-	cancelWholeGroup(cmd)
+	procgroup.CancelWhole(cmd)
 
 	contain := withoutNetwork
 	if len(p.Reach) > 0 {

@@ -2,9 +2,7 @@ package rig
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 )
 
 // Git and its shell have no fixed place on Windows, so the search path is inherited.
@@ -19,12 +17,5 @@ func systemEnv(home, temp string) []string {
 		"TMP=" + temp,
 		"ComSpec=" + os.Getenv("ComSpec"),
 		"PATHEXT=" + os.Getenv("PATHEXT"),
-	}
-}
-
-// cancelWholeGroup makes a cancelled command take its children with it.
-func cancelWholeGroup(cmd *exec.Cmd) {
-	cmd.Cancel = func() error {
-		return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
 	}
 }

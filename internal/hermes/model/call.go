@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/imback/imback/internal/procgroup"
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/textfile"
@@ -43,7 +44,7 @@ func (p *proposer) call(ctx context.Context, program, input string) (string, err
 	cmd.Env = apart(cmd.Environ())
 	// On standard input the user's words are in no list of processes.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
-	cancelWholeGroup(cmd)
+	procgroup.CancelWhole(cmd)
 
 	switch err := cmd.Run(); {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):

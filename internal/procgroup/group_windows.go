@@ -1,12 +1,12 @@
-package model
+package procgroup
 
 import (
 	"os/exec"
 	"strconv"
 )
 
-// cancelWholeGroup makes a cancelled command take its children with it.
-func cancelWholeGroup(cmd *exec.Cmd) {
+// CancelWhole makes a cancelled command take its children with it.
+func CancelWhole(cmd *exec.Cmd) {
 	cmd.Cancel = func() error {
 		return exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
 	}

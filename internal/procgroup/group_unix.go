@@ -1,14 +1,14 @@
 //go:build unix
 
-package model
+package procgroup
 
 import (
 	"os/exec"
 	"syscall"
 )
 
-// cancelWholeGroup makes a cancelled command take its children with it.
-func cancelWholeGroup(cmd *exec.Cmd) {
+// CancelWhole makes a cancelled command take its children with it.
+func CancelWhole(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }

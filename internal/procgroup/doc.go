@@ -1,0 +1,2 @@
+// Package procgroup ends a command together with the processes that it started.
+package procgroup
