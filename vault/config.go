@@ -49,7 +49,7 @@ var knownKeys = []string{
 }
 
 func readConfig(path string) (Config, error) {
-	data, err := safefile.Read(path, 64<<10)
+	data, err := safefile.Read(path, layout.MaxConfig)
 	if err != nil {
 		return Config{}, err
 	}
@@ -71,6 +71,9 @@ func readConfig(path string) (Config, error) {
 	}
 	config := Config{FingerprintEnv: file.Fingerprint.Env, Accepted: file.Parity.Accept}
 	for _, key := range meta.Undecoded() {
+		if layout.Table(key[0]).IsKnown() {
+			continue
+		}
 		config.Warnings = append(config.Warnings, fmt.Sprintf("%s: unknown key %q%s", path, key, suggestKey(key.String())))
 	}
 	if file.Format < 1 {

@@ -84,5 +84,9 @@ func (a *app) requests() (requests []*userdir.NotAllowedError, err error) {
 	for _, command := range snapshot.UntrustedChecks(v) {
 		requests = append(requests, &userdir.NotAllowedError{Project: v.Root, Grant: userdir.Grant{Kind: userdir.RunCommand, Subject: command}})
 	}
-	return requests, nil
+	w, err := a.openWorkspace()
+	if err != nil {
+		return nil, err
+	}
+	return append(requests, w.Requests()...), nil
 }

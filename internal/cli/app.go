@@ -11,6 +11,7 @@ import (
 
 	"github.com/imback/imback/anchor"
 	"github.com/imback/imback/internal/actions"
+	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/install"
 	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/internal/safefile"
@@ -50,6 +51,25 @@ func (a *app) openVault() (*vault.Vault, error) {
 		a.note(warning)
 	}
 	return v, nil
+}
+
+// openWorkspace opens the folder for the runtime, which works without a project's vault too.
+func (a *app) openWorkspace() (*workspace.Workspace, error) {
+	return workspace.Open(a.dir, a.home, a.getenv, a.note)
+}
+
+// inWorkspace adapts a command of the runtime.
+func (a *app) inWorkspace(run func(ctx context.Context, w *workspace.Workspace, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		w, err := a.openWorkspace()
+		if err != nil {
+			return err
+		}
+		for _, warning := range w.Vault.Config.Warnings {
+			a.note(warning)
+		}
+		return run(cmd.Context(), w, args)
+	}
 }
 
 // inVault adapts a command that needs the project's vault.

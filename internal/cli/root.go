@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -80,6 +81,9 @@ Exit codes: 0 fine, 1 failed, 2 wrong usage, 3 STALE.`,
 		{"Learning:", []*cobra.Command{a.importCommand(), a.hermesCommand(), a.inboxCommand(), a.shareCommand(), a.verifyCommand(), a.historyCommand(), a.rollbackCommand()}},
 		{"Rules:", []*cobra.Command{a.checkCommand(), a.logCommand()}},
 		{"Search:", []*cobra.Command{a.libraryCommand(), a.searchCommand()}},
+		{"The runtime:", slices.Concat(a.chatCommands(), a.runCommands(), a.patchCommands(), a.routeCommands())},
+		{"Continuity:", slices.Concat(a.contextCommands(), a.lifeCommands(), a.refineCommands())},
+		{"The server:", slices.Concat(a.serveCommands(), a.wakeCommands(), a.bridgeCommands(), a.operationsCommands())},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, cmd := range group.commands {

@@ -28,6 +28,8 @@ type GrantKind string
 const (
 	RunCommand GrantKind = "run"
 	UsePath    GrantKind = "use"
+	// ApplySettings has one table of config.toml as its subject.
+	ApplySettings GrantKind = "apply"
 )
 
 func (g Grant) String() string { return string(g.Kind) + " " + g.Subject }

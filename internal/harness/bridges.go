@@ -1,0 +1,3 @@
+package harness
+
+func (k *kit) addBridges() error { return nil }

@@ -1,0 +1,77 @@
+// Package carry decides what rides with a turn unasked. All of it shares one
+// budget, every cut is marked, and a receipt says what rode and what did not.
+package carry
+
+import (
+	"context"
+	"time"
+)
+
+// Budget is the most characters that one turn carries.
+const Budget = 15_000
+
+// Section is one thing that asks to be carried.
+type Section struct {
+	Name string
+	// Text is ready for a model: stored words in it are escaped and labelled.
+	Text string
+	// Cap bounds it, in characters.
+	Cap int
+	// Rank orders the claims on the budget; the lowest is served first.
+	Rank int
+	// Last marks what belongs at the very end of each request, as the voice does.
+	Last bool
+}
+
+// Moment is the request that is about to be made.
+type Moment struct {
+	Conversation string
+	// Prompt is what opened the turn, and Step counts the turn's requests from zero.
+	Prompt string
+	Step   int
+	Now    time.Time
+	// Hooks is what the hook handler has just said: the relay, an anchor, cards.
+	Hooks string
+	// Model is the provider/name about to answer.
+	Model      string
+	AppendOnly bool
+	// Tokens is the size of the context so far.
+	Tokens int
+	// Earlier are the receipts of what this context window already holds, oldest first.
+	Earlier []Receipt
+}
+
+// Source offers sections at the start of a turn. If it fails, the turn goes on without it.
+type Source func(context.Context, Moment) ([]Section, error)
+
+// Carrier is asked before every request.
+type Carrier func(context.Context, Moment) Load
+
+// Load is what rides.
+type Load struct {
+	// Kept joins the newest message, and stays in the history.
+	Kept string
+	// Tail ends this request alone.
+	Tail    string
+	Receipt Receipt
+}
+
+// Receipt accounts for a Load.
+type Receipt struct {
+	// Total is in characters.
+	Total   int    `json:"total"`
+	Rode    []Item `json:"rode"`
+	Dropped []Item `json:"dropped"`
+	// Tokens is the Moment's.
+	Tokens int `json:"tokens,omitempty"`
+}
+
+// Item is one section on a receipt.
+type Item struct {
+	Name       string `json:"name"`
+	Characters int    `json:"characters"`
+	// Sum identifies the text, so that it rides again only when it changes.
+	Sum string `json:"sum,omitempty"`
+	// Reason says why it was cut or dropped.
+	Reason string `json:"reason,omitempty"`
+}

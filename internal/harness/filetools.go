@@ -1,0 +1,3 @@
+package harness
+
+func (k *kit) addFileTools() error { return nil }

@@ -1,0 +1,3 @@
+package harness
+
+func (k *kit) addIdentity() error { return nil }

@@ -1,0 +1,42 @@
+// Package harness assembles imback's own agent from the packages below it. Each
+// optional part adds itself to a kit, and costs nothing until config turns it on.
+package harness
+
+import (
+	"context"
+
+	"github.com/imback/imback/internal/harness/carry"
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+// kit is what one conversation is equipped with.
+type kit struct {
+	*workspace.Workspace
+	// conversation is its id, which is also its session's in the hooks.
+	conversation string
+	// modelAt returns the model for side work at a level. The purpose is for the router's log.
+	modelAt func(ctx context.Context, level llm.Level, purpose string) (llm.Model, error)
+
+	// system is stable text for the system prompt of a new conversation.
+	system  []string
+	core    []tool.Tool
+	groups  []tool.Group
+	sources []carry.Source
+	carrier carry.Carrier
+	// afterTurn runs once a turn has ended. It hears whether the turn held a compaction.
+	afterTurn []func(ctx context.Context, outcome talk.Outcome, compacted bool)
+	closers   []func() error
+}
+
+// equip adds every part, in the order in which a model meets them.
+func (k *kit) equip() error {
+	for _, add := range []func() error{k.addIdentity, k.addFileTools, k.addExtensions, k.addLife, k.addRefinement, k.addWakes, k.addBridges, k.addForeground} {
+		if err := add(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,3 @@
+package harness
+
+func (k *kit) addRefinement() error { return nil }

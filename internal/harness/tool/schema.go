@@ -1,0 +1,63 @@
+package tool
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/imback/imback/internal/harness/llm"
+)
+
+// New returns a tool whose schema is that of the struct In. A field is required
+// unless it is omitempty, and its `jsonschema` tag describes it.
+func New[In any](name, description string, prepare func(context.Context, In) (Action, error)) Tool {
+	schema, err := jsonschema.For[In](nil)
+	if err != nil {
+		panic(err) // In is ours, so any test of the tool finds this
+	}
+	encoded, _ := json.Marshal(schema)
+	spec := llm.ToolSpec{Name: name, Description: description, Schema: encoded}
+	return Checked(spec, func(ctx context.Context, arguments json.RawMessage) (Action, error) {
+		var in In
+		if err := json.Unmarshal(arguments, &in); err != nil {
+			return Action{}, misfit(spec, err)
+		}
+		return prepare(ctx, in)
+	})
+}
+
+// Checked returns a tool that is prepared only with arguments that fit its schema.
+func Checked(spec llm.ToolSpec, prepare func(context.Context, json.RawMessage) (Action, error)) Tool {
+	resolve := sync.OnceValues(func() (*jsonschema.Resolved, error) {
+		var schema jsonschema.Schema
+		if err := json.Unmarshal(spec.Schema, &schema); err != nil {
+			return nil, err
+		}
+		return schema.Resolve(nil)
+	})
+	return Tool{ToolSpec: spec, Prepare: func(ctx context.Context, arguments json.RawMessage) (Action, error) {
+		schema, err := resolve()
+		if err != nil {
+			return Action{}, fmt.Errorf("%s cannot be used, since its schema is unsound: %w", spec.Name, err)
+		}
+		if len(bytes.TrimSpace(arguments)) == 0 {
+			arguments = []byte("{}")
+		}
+		var value any
+		if err := json.Unmarshal(arguments, &value); err != nil {
+			return Action{}, misfit(spec, fmt.Errorf("they are not valid JSON: %w", err))
+		}
+		if err := schema.Validate(value); err != nil {
+			return Action{}, misfit(spec, err)
+		}
+		return prepare(ctx, arguments)
+	}}
+}
+
+func misfit(spec llm.ToolSpec, cause error) error {
+	return fmt.Errorf("the arguments do not fit %s, so nothing was run: %w\nCall it again with one JSON object of this schema: %s", spec.Name, cause, spec.Schema)
+}

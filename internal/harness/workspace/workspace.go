@@ -1,0 +1,62 @@
+// Package workspace is where the runtime works: a folder, its vault and its
+// settings. What a cloned project's config asks for that could run a command or
+// redirect a key is refused until the user allows it.
+package workspace
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/imback/imback/internal/userdir"
+	"github.com/imback/imback/vault"
+)
+
+// Workspace is read-only once open.
+type Workspace struct {
+	// Dir is where the user started the runtime.
+	Dir, Home string
+	Getenv    func(string) string
+	// Vault is the project's. In a folder that was never set up it is the personal one.
+	Vault    *vault.Vault
+	Personal *vault.Vault
+	// Warn tells the user of trouble that stops nothing.
+	Warn func(string)
+
+	files []configFile
+}
+
+// Open finds the vaults and reads their config.
+func Open(dir, home string, getenv func(string) string, warn func(string)) (*Workspace, error) {
+	w := &Workspace{Dir: dir, Home: home, Getenv: getenv, Warn: warn}
+	var err error
+	if w.Personal, err = vault.OpenPersonal(home); err != nil {
+		return nil, err
+	}
+	if w.Vault, err = vault.Open(dir, home); errors.Is(err, vault.ErrNotFound) {
+		w.Vault = w.Personal
+	} else if err != nil {
+		return nil, err
+	}
+	return w, w.readConfig()
+}
+
+// InProject reports whether `imback init` has set the folder up.
+func (w *Workspace) InProject() bool { return w.Vault != w.Personal }
+
+// Top is the top of the working tree, or Dir outside a project.
+func (w *Workspace) Top() string {
+	if w.InProject() {
+		return w.Vault.Worktree
+	}
+	return w.Dir
+}
+
+// State returns a path among the runtime's own files for this project. They are
+// under the user's home, as the other clients' are, so that no clone can forge one.
+func (w *Workspace) State(elem ...string) string {
+	root := w.Dir
+	if w.InProject() {
+		root = w.Vault.Root
+	}
+	return filepath.Join(userdir.Of(w.Home).Runtime(root), filepath.Join(elem...))
+}

@@ -1,0 +1,45 @@
+package hermes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/imback/imback/internal/notefile"
+	"github.com/imback/imback/vault"
+)
+
+// ErrRegression means that a change would make a regression case fail.
+var ErrRegression = errors.New("refused by the regressions")
+
+// Notes is the vault as one transaction sees it.
+type Notes struct{ t *txn }
+
+// Change runs change under the vault's lock, and commits its steps whole or not
+// at all. It is how the runtime and the workbench write notes.
+func Change(ctx context.Context, v *vault.Vault, change func(Notes) error) (Result, error) {
+	return transact(ctx, v, func(t *txn) error { return change(Notes{t}) })
+}
+
+// Read returns a note's bytes, or nil if there is no such note.
+func (n Notes) Read(file vault.File) ([]byte, error) { return n.t.read(file) }
+
+// Write gives notes new contents, less any secrets, as one entry of the history.
+// Nil removes a note. The message's first word names the act in the evidence log.
+func (n Notes) Write(message string, contents map[vault.File][]byte) error {
+	clean := edits{}
+	for file, data := range contents {
+		if clean[file] = data; data != nil {
+			clean[file] = notefile.Redacted(data)
+		}
+	}
+	return n.t.step(message, clean)
+}
+
+// Try returns an ErrRegression if a case that passes now would fail with these contents.
+func (n Notes) Try(contents map[vault.File][]byte) error {
+	if why := n.t.breaks(contents); why != "" {
+		return fmt.Errorf("%w: %s", ErrRegression, why)
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+// Package notekind names the kinds of note that the runtime keeps in the vault.
+// They share its index and its history, and are never offered as cards.
+package notekind
+
+// Kind is the `kind` in a note's front matter.
+type Kind string
+
+const (
+	LivingPage  Kind = "living-page"
+	CarriedNote Kind = "carried-note"
+
+	DeskPin  Kind = "desk-pin"
+	DeskNote Kind = "desk-note"
+	Person   Kind = "desk-person"
+	Notebook Kind = "notebook-entry"
+	Drawer   Kind = "drawer-quote"
+	Journal  Kind = "journal-day"
+
+	Span  Kind = "life-span"
+	Day   Kind = "life-day"
+	Week  Kind = "life-week"
+	Month Kind = "life-month"
+	Topic Kind = "life-topic"
+	Dream Kind = "life-dream"
+
+	Prompt   Kind = "runtime-prompt"
+	Skill    Kind = "runtime-skill"
+	Subagent Kind = "runtime-subagent"
+)
+
+// IsRuntimes reports whether k is one of the kinds above. Their names are
+// compound so that none is a kind that people already give their own notes.
+func (k Kind) IsRuntimes() bool {
+	switch k {
+	case LivingPage, CarriedNote, DeskPin, DeskNote, Person, Notebook, Drawer, Journal, Span, Day, Week, Month, Topic, Dream, Prompt, Skill, Subagent:
+		return true
+	}
+	return false
+}
