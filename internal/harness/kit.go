@@ -26,6 +26,8 @@ type kit struct {
 	groups  []tool.Group
 	sources []carry.Source
 	carrier carry.Carrier
+	// subagents are the roles that the errand and fork tools can name.
+	subagents []tool.Subagent
 	// afterTurn runs once a turn has ended. It hears whether the turn held a compaction.
 	afterTurn []func(ctx context.Context, outcome talk.Outcome, compacted bool)
 	closers   []func() error
