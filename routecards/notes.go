@@ -20,11 +20,11 @@ type Summary struct {
 }
 
 // Notes lists the notes as they were last indexed, by vault and then by path.
-// It touches none of their files.
+// It touches none of their files, and leaves out the runtime's kinds.
 func (x *Index) Notes() (notes []Summary, err error) {
 	for _, s := range x.shelves() {
 		err = errors.Join(err, s.File.Guard(func() error {
-			for number := range s.File.Entries() {
+			for number := range s.File.CardEntries() {
 				entry, err := s.File.Entry(number)
 				if err != nil {
 					return err

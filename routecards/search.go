@@ -150,7 +150,7 @@ func (s *search) sumTotals() error {
 		if !slices.ContainsFunc(src.postings, func(p indexfile.Postings) bool { return p.Len() > 0 }) {
 			continue
 		}
-		src.totals = make([]float32, src.File.Entries())
+		src.totals = make([]float32, src.File.CardEntries())
 		err := s.read(src.Shelf, func() error {
 			for term, postings := range src.postings {
 				postings.AddTo(src.totals, s.terms[term].weight)

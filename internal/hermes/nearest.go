@@ -7,6 +7,7 @@ import (
 
 	"github.com/imback/imback/internal/hermes/lesson"
 	"github.com/imback/imback/internal/hermes/rules"
+	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/utterance"
 	"github.com/imback/imback/vault"
@@ -39,7 +40,7 @@ func (t *txn) nearestNote(f finding, statement rules.Analysis) (nearest *entry, 
 	for _, file := range files {
 		data, _ := t.read(file)
 		note, err := parse.Note(file.ID(), data)
-		if data == nil || err != nil {
+		if data == nil || err != nil || notekind.Of(note.Kind).IsRuntimes() {
 			continue
 		}
 		e := cmp.Or(t.Ledger.noteIn(file), &entry{Standing: noted, File: file, Statement: textfile.Clip(note.Title, maxRequest)})

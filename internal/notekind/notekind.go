@@ -2,6 +2,8 @@
 // They share its index and its history, and are never offered as cards.
 package notekind
 
+import "strings"
+
 // Kind is the `kind` in a note's front matter.
 type Kind string
 
@@ -27,6 +29,9 @@ const (
 	Skill    Kind = "runtime-skill"
 	Subagent Kind = "runtime-subagent"
 )
+
+// Of returns the kind that a note's front matter names, in any case.
+func Of(name string) Kind { return Kind(strings.ToLower(strings.TrimSpace(name))) }
 
 // IsRuntimes reports whether k is one of the kinds above. Their names are
 // compound so that none is a kind that people already give their own notes.

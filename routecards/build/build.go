@@ -23,7 +23,7 @@ const lockWait = time.Minute
 
 // Stats says what the index holds, and what one run did to it.
 type Stats struct {
-	// Notes is the number of notes in the index.
+	// Notes is the number of notes in the index, less the runtime's.
 	Notes int `json:"notes"`
 	// Parsed is the number of files that were new or changed.
 	Parsed int `json:"parsed"`
@@ -115,6 +115,9 @@ func (s *scanResult) stats(v *vault.Vault) Stats {
 		note := &s.notes[i]
 		if note.Problem != "" {
 			stats.Problems = append(stats.Problems, v.Path(note.File)+": "+note.Problem)
+			continue
+		}
+		if note.Kind != "" {
 			continue
 		}
 		stats.Notes++

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/imback/imback/internal/notedrift/scope"
+	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/routecards/internal/indexfile"
@@ -37,6 +38,9 @@ func digest(file vault.File, data []byte) indexfile.Note {
 		*text = redact.Text(printable(*text))
 	}
 	note.Keywords, note.Paths = redact.All(note.Keywords), storable(note.Paths)
+	if kind := notekind.Of(note.Kind); kind.IsRuntimes() {
+		return setApart(file, note, kind)
+	}
 	note.Commands = storable(note.Commands)
 	triggers := trigger.In(note)
 
@@ -60,6 +64,23 @@ func digest(file vault.File, data []byte) indexfile.Note {
 		entry.Pin, entry.PinCut = clipRunes(pinText(note), indexfile.MaxPinRunes)
 	}
 	return indexfile.Note{Entry: entry, Terms: append(weigh(note), handles(note, triggers)...)}
+}
+
+// setApart indexes one of the runtime's notes under its kind alone: it is no
+// pin, brings no case, and no word, path or command leads a card to it.
+func setApart(file vault.File, note vault.Note, kind notekind.Kind) indexfile.Note {
+	kindKey, words := indexfile.KindKey(kind), weigh(note)
+	for i := range words {
+		words[i].Key = indexfile.Within(kindKey, words[i].Key)
+	}
+	entry := indexfile.Entry{
+		File:        file,
+		Kind:        kind,
+		Title:       textfile.Clip(note.Title, maxTitle),
+		Description: textfile.Clip(note.Description, maxDescription),
+		Source:      textfile.Clip(note.Source, maxSource),
+	}
+	return indexfile.Note{Entry: entry, Terms: append(words, indexfile.Term{Key: kindKey, Weight: indexfile.WeightOf(0)})}
 }
 
 // storable fits a list from the front matter into an entry.

@@ -9,6 +9,9 @@
 //	postings  an entry's number and the term's weight there, 4 bytes
 //	offsets   where each entry starts in records, and where the last ends, 4 bytes
 //	records   the entries, as varints and counted strings
+//
+// The runtime's notes are the last entries, and their terms have keys of their
+// own, so a search for cards meets none of them.
 package indexfile
 
 import (
@@ -16,13 +19,14 @@ import (
 	"errors"
 
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/routecards/internal/terms"
 	"github.com/imback/imback/vault"
 )
 
 // version changes with the layout, and with anything that decides what is
 // stored for a note: parsing, redaction, terms, triggers and weights.
-const version = 7
+const version = 8
 
 const magic = "imcards\n"
 
@@ -31,7 +35,7 @@ const (
 	versionAt  = 8
 	checksumAt = 12
 	countsAt   = 20
-	headerSize = countsAt + 6*4
+	headerSize = countsAt + 7*4
 )
 
 const (
@@ -68,12 +72,20 @@ func Path(v *vault.Vault) string { return layout.Cache.In(v.Dir, "cards.idx") }
 // IDKey is the key under which a note is found by its id. No text gives it.
 func IDKey(id vault.NoteID) terms.Key { return terms.KeyOf("id:" + string(id)) }
 
+// KindKey is the key that all notes of one of the runtime's kinds hold. No text gives it.
+func KindKey(kind notekind.Kind) terms.Key { return terms.KeyOf("kind:" + string(kind)) }
+
+// Within returns the key that a term has among the notes that hold kindKey.
+func Within(kindKey, term terms.Key) terms.Key { return kindKey ^ term }
+
 // Entry is what the index keeps about one file.
 type Entry struct {
 	File        vault.File
 	Title       string
 	Description string
 	Source      string
+	// Kind is empty unless it is one of the runtime's.
+	Kind notekind.Kind
 	// Pin is the note's text in the hot layer, if it is pinned.
 	Pin string
 	// PinCut says that Pin is only the start of the note.
@@ -122,10 +134,12 @@ func (w Weight) Float() float32 { return float32(w) * (2.0 / maxWeight) }
 // counts is the part of the header that gives the size of each section.
 type counts struct {
 	notes, pins, slots, postings, entries, recordBytes uint32
+	// cardEntries come before the first of the runtime's.
+	cardEntries uint32
 }
 
-func (c *counts) fields() [6]*uint32 {
-	return [...]*uint32{&c.notes, &c.pins, &c.slots, &c.postings, &c.entries, &c.recordBytes}
+func (c *counts) fields() [7]*uint32 {
+	return [...]*uint32{&c.notes, &c.pins, &c.slots, &c.postings, &c.entries, &c.recordBytes, &c.cardEntries}
 }
 
 // sectionSizes are in the order of the file.

@@ -22,9 +22,10 @@ const (
 // File is an open index. Its methods, and the Postings that they return, touch
 // mapped memory: use them inside Guard.
 type File struct {
-	path  string
-	data  []byte
-	notes int
+	path string
+	data []byte
+
+	notes, cardEntries int
 	// mapped is false for an index that was never a file.
 	mapped bool
 
@@ -84,10 +85,10 @@ func (f *File) readHeader() error {
 		}
 		*sections[i], rest = rest[:size:size], rest[size:]
 	}
-	if len(rest) > 0 || c.slots == 0 || c.entries > maxEntries || c.pins > c.notes || c.notes > c.entries {
+	if len(rest) > 0 || c.slots == 0 || c.entries > maxEntries || c.pins > c.notes || c.notes > c.cardEntries || c.cardEntries > c.entries {
 		return f.corrupt("header does not add up")
 	}
-	f.notes = int(c.notes)
+	f.notes, f.cardEntries = int(c.notes), int(c.cardEntries)
 	return nil
 }
 
@@ -119,8 +120,11 @@ func (f *File) Guard(read func() error) (err error) {
 
 func (f *File) corrupt(why string) error { return fmt.Errorf("%s: %s: %w", f.path, why, ErrCorrupt) }
 
-// Notes is the number of entries that are notes.
+// Notes is the number of notes that can be cards.
 func (f *File) Notes() int { return f.notes }
+
+// CardEntries is the number of entries before the first of the runtime's.
+func (f *File) CardEntries() int { return f.cardEntries }
 
 // Entries is the number of entries, with or without a problem.
 func (f *File) Entries() int { return len(f.offsets)/4 - 1 }
@@ -158,7 +162,7 @@ func (f *File) Lookup(key terms.Key) (Postings, error) {
 
 func (f *File) postingsOf(s slot) (Postings, error) {
 	start, end := 4*uint64(s.first), 4*(uint64(s.first)+uint64(s.count))
-	if end > uint64(len(f.postings)) || uint64(s.count) > uint64(f.notes) {
+	if end > uint64(len(f.postings)) || uint64(s.count) > uint64(f.Entries()) {
 		return nil, f.corrupt("bad term")
 	}
 	return Postings(f.postings[start:end]), nil

@@ -14,9 +14,10 @@ import (
 // whatever the order of each one's terms.
 func Encode(notes []Note) ([]byte, error) {
 	var pins, offsets, records []byte
-	c := counts{entries: uint32(len(notes))}
+	notes, cardEntries := cardsFirst(notes)
+	c := counts{entries: uint32(len(notes)), cardEntries: uint32(cardEntries)}
 	for i := range notes {
-		if notes[i].Problem == "" {
+		if i < cardEntries && notes[i].Problem == "" {
 			c.notes++
 		}
 		if notes[i].Pin != "" {
@@ -39,6 +40,20 @@ func Encode(notes []Note) ([]byte, error) {
 	}
 	le.PutUint64(data[checksumAt:], xxhash.Sum64(data[countsAt:]))
 	return data, nil
+}
+
+// cardsFirst moves the runtime's notes to the end, and keeps the order otherwise.
+func cardsFirst(notes []Note) (ordered []Note, cardEntries int) {
+	var runtimes []Note
+	ordered = make([]Note, 0, len(notes))
+	for i := range notes {
+		if notes[i].Kind == "" {
+			ordered = append(ordered, notes[i])
+		} else {
+			runtimes = append(runtimes, notes[i])
+		}
+	}
+	return append(ordered, runtimes...), len(ordered)
 }
 
 // invert lists, for each term, the notes that hold it.
