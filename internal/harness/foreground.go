@@ -1,3 +1,9 @@
 package harness
 
-func (k *kit) addForeground() error { return nil }
+import "github.com/imback/imback/internal/harness/carry"
+
+// addForeground comes last, when every source has made its claim.
+func (k *kit) addForeground() error {
+	k.carrier = carry.New(carry.Options{Sources: k.sources})
+	return nil
+}

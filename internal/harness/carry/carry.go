@@ -4,18 +4,22 @@ package carry
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
 // Budget is the most characters that one turn carries.
 const Budget = 15_000
 
+// DefaultCap bounds a section that names no cap of its own.
+const DefaultCap = 3_000
+
 // Section is one thing that asks to be carried.
 type Section struct {
 	Name string
 	// Text is ready for a model: stored words in it are escaped and labelled.
 	Text string
-	// Cap bounds it, in characters.
+	// Cap bounds it, in characters. Zero is DefaultCap.
 	Cap int
 	// Rank orders the claims on the budget; the lowest is served first.
 	Rank int
@@ -39,6 +43,27 @@ type Moment struct {
 	Tokens int
 	// Earlier are the receipts of what this context window already holds, oldest first.
 	Earlier []Receipt
+	// Preview says that no request follows: a source calls no model and marks nothing as seen.
+	Preview bool
+}
+
+// Holds reports whether a section of this name is in the history.
+func (m Moment) Holds(name string) bool {
+	_, _, found := m.lastKept(name)
+	return found
+}
+
+// lastKept finds the newest section of this name in the history, and how many
+// tokens the context held when it joined.
+func (m Moment) lastKept(name string) (item Item, tokens int, found bool) {
+	for _, receipt := range slices.Backward(m.Earlier) {
+		for _, item := range receipt.Rode {
+			if item.Name == name && !item.Tail {
+				return item, receipt.Tokens, true
+			}
+		}
+	}
+	return Item{}, 0, false
 }
 
 // Source offers sections at the start of a turn. If it fails, the turn goes on without it.
@@ -58,10 +83,14 @@ type Load struct {
 
 // Receipt accounts for a Load.
 type Receipt struct {
-	// Total is in characters.
-	Total   int    `json:"total"`
-	Rode    []Item `json:"rode"`
+	// Total is in characters. Turn adds what the turn's earlier requests left in the history.
+	Total int    `json:"total"`
+	Turn  int    `json:"turn"`
+	Rode  []Item `json:"rode"`
+	// Dropped has whole sections, and what was cut from those that rode.
 	Dropped []Item `json:"dropped"`
+	// Held are in the history already, unchanged.
+	Held []Item `json:"held,omitempty"`
 	// Tokens is the Moment's.
 	Tokens int `json:"tokens,omitempty"`
 }
@@ -72,6 +101,8 @@ type Item struct {
 	Characters int    `json:"characters"`
 	// Sum identifies the text, so that it rides again only when it changes.
 	Sum string `json:"sum,omitempty"`
+	// Tail says that it ended one request, and is not in the history.
+	Tail bool `json:"tail,omitempty"`
 	// Reason says why it was cut or dropped.
 	Reason string `json:"reason,omitempty"`
 }

@@ -1,0 +1,101 @@
+package carry
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+)
+
+const separator = "\n\n"
+
+// place is where a section rides.
+type place bool
+
+const (
+	inHistory place = false
+	inTail    place = true
+)
+
+// packing is one load in the making.
+type packing struct {
+	Moment
+	// room is what the turn has left of the budget.
+	room    int
+	receipt Receipt
+}
+
+func newPacking(m Moment) *packing {
+	return &packing{Moment: m, receipt: Receipt{Rode: []Item{}, Dropped: []Item{}, Tokens: m.Tokens}}
+}
+
+func (s Section) limit() int {
+	return cmp.Or(max(s.Cap, 0), DefaultCap)
+}
+
+func (s Section) capped() string { return Cut(s.Text, s.limit()) }
+
+func cost(text string) int { return Length(text) + len(separator) }
+
+func sum(text string) string {
+	digest := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(digest[:8])
+}
+
+// fit returns what there is room for of a section, and what bounds it.
+func (p *packing) fit(section Section) (text, bound string) {
+	if room := p.room - len(separator); room < min(section.limit(), Length(section.Text)) {
+		return Cut(section.Text, room), fmt.Sprintf("the turn's budget of %d characters", Budget)
+	}
+	return section.capped(), fmt.Sprintf("its cap of %d characters", section.limit())
+}
+
+// add packs the sections in order, and returns the texts that ride.
+func (p *packing) add(sections []Section, where place) (texts []string) {
+	for _, section := range sections {
+		text, bound := p.fit(section)
+		if text == "" {
+			p.drop(section.Name, Length(section.Text), "no room within "+bound)
+			continue
+		}
+		item := Item{Name: section.Name, Characters: Length(text), Sum: sum(text), Tail: where == inTail}
+		if text != section.Text {
+			item.Reason = "cut to " + bound
+			p.drop(section.Name, Length(section.Text)-Length(text)+len("\n"+CutMark), item.Reason)
+		}
+		p.receipt.Rode = append(p.receipt.Rode, item)
+		p.room -= cost(text)
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// addChanged packs what the history does not hold already, and leaves spare characters over.
+func (p *packing) addChanged(sections []Section, spare int) (texts []string) {
+	p.room -= spare
+	for _, section := range sections {
+		held, _, _ := p.lastKept(section.Name)
+		if text, _ := p.fit(section); held.Sum == sum(text) || held.Sum == sum(section.capped()) {
+			p.receipt.Held = append(p.receipt.Held, held)
+			continue
+		}
+		texts = append(texts, p.add([]Section{section}, inHistory)...)
+	}
+	p.room += spare
+	return texts
+}
+
+func (p *packing) hold(name, text string) {
+	p.receipt.Held = append(p.receipt.Held, Item{Name: name, Characters: Length(text), Sum: sum(text)})
+}
+
+func (p *packing) drop(name string, characters int, reason string) {
+	p.receipt.Dropped = append(p.receipt.Dropped, Item{Name: name, Characters: characters, Reason: reason})
+}
+
+func (p *packing) finish(kept, tail []string) Load {
+	load := Load{Kept: strings.Join(kept, separator), Tail: strings.Join(tail, separator), Receipt: p.receipt}
+	load.Receipt.Total, load.Receipt.Turn = Length(load.Kept)+Length(load.Tail), Budget-p.room
+	return load
+}
