@@ -1,5 +1,93 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/signal"
+	"syscall"
 
-func (a *app) serveCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/server"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+type serveResult struct {
+	// URL is where the server answers, and Link opens the workbench there.
+	URL   string `json:"url"`
+	Link  string `json:"link"`
+	Token string `json:"token"`
+	PID   int    `json:"pid"`
+}
+
+func (a *app) serveCommands() []*cobra.Command {
+	var addr string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Open the workbench, and keep the runtime reachable",
+		Long: `Start the project's one local server, and print the link to its workbench: tasks,
+sessions, notes, the inbox, cards, parity, the log, plots and, with a model, chat.
+It listens on loopback only, and the link holds a token that lasts until it stops.
+If the server is running already, this names its link and exits 1.`,
+		Example: "  imback serve\n  imback serve --addr 127.0.0.1:8080 --json",
+		Args:    cobra.NoArgs,
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			if _, err := server.CheckAddr(addr); addr != "" && err != nil {
+				return usagef("--addr %w", err)
+			}
+			ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+			defer stop()
+			return a.serve(ctx, w, addr)
+		}),
+	}
+	cmd.Flags().StringVar(&addr, "addr", "", "listen on `HOST:PORT` (default: "+server.DefaultAddr+", or a free port if that is taken)")
+	return []*cobra.Command{cmd}
+}
+
+func (a *app) serve(ctx context.Context, w *workspace.Workspace, addr string) error {
+	release, err := server.Claim(w)
+	if errors.Is(err, server.ErrRunning) {
+		return a.alreadyServing(w)
+	} else if err != nil {
+		return err
+	}
+	defer release()
+	s, err := server.Listen(w, addr, harness.Opener(w))
+	if err != nil {
+		return err
+	}
+	if err := a.equipServer(s); err != nil {
+		return err
+	}
+	withdraw, err := s.Publish()
+	if err != nil {
+		return err
+	}
+	defer withdraw()
+	result := serveResult{URL: s.Record.URL(), Link: s.Record.Link(), Token: s.Record.Token, PID: s.Record.PID}
+	if err := report(a, result, func() { a.say("The workbench is at %s\nPress Ctrl+C to stop.", result.Link) }); err != nil {
+		return err
+	}
+	return s.Run(ctx)
+}
+
+// equipServer adds each part's routes and services.
+func (a *app) equipServer(s *server.Server) error {
+	for _, add := range []func(*server.Server) error{} {
+		if err := add(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// alreadyServing gives the token only to a person.
+func (a *app) alreadyServing(w *workspace.Workspace) error {
+	running, err := server.ReadRecord(w)
+	if err != nil || a.onlyForPeople("open the workbench") != nil {
+		return server.ErrRunning
+	}
+	return fmt.Errorf("%w, as process %d; its workbench is at %s", server.ErrRunning, running.PID, running.Link())
+}

@@ -1,0 +1,98 @@
+package server
+
+import (
+	"crypto/subtle"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"golang.org/x/time/rate"
+)
+
+const (
+	// MaxBody bounds a request. It has room for a message's attachments in base64.
+	MaxBody   = 32 << 20
+	maxHeader = 64 << 10
+	// Callers with the token and without it each get this many requests a second, after a burst.
+	perSecond = 100
+	burst     = 500
+
+	// policy allows the server's own files and nothing else: no inline script or
+	// style, no outside image, no frame, and no string where markup is parsed.
+	policy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; " +
+		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+)
+
+// Refusal is the body of every error.
+type Refusal struct {
+	Error string `json:"error"`
+}
+
+// Answer writes a JSON response.
+func Answer[T any](w http.ResponseWriter, status int, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // the caller has gone
+}
+
+// guard stands before every route.
+type guard struct {
+	token string
+	next  http.Handler
+	// Strangers have an allowance of their own, so that they cannot use up the owner's.
+	owner, strangers *rate.Limiter
+}
+
+func newGuard(token string, next http.Handler) *guard {
+	return &guard{token: token, next: next, owner: rate.NewLimiter(perSecond, burst), strangers: rate.NewLimiter(perSecond, burst)}
+}
+
+func (g *guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", policy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+	if status, why := g.judge(r); status != http.StatusOK {
+		if status == http.StatusTooManyRequests {
+			header.Set("Retry-After", "1")
+		}
+		Answer(w, status, Refusal{why})
+		return
+	}
+	r.Body = http.MaxBytesReader(w, r.Body, MaxBody)
+	g.next.ServeHTTP(w, r)
+}
+
+func (g *guard) judge(r *http.Request) (status int, why string) {
+	isOwner, allowance := hasToken(r, g.token), g.strangers
+	if isOwner {
+		allowance = g.owner
+	}
+	// Any port passes, since a tunnel may change it. A site that rebinds its name to loopback still sends that name.
+	_, onLoopback := loopback((&url.URL{Host: r.Host}).Hostname())
+	origin := r.Header.Get("Origin")
+	needsToken := strings.HasPrefix(path.Clean(r.URL.Path)+"/", "/api/")
+	switch {
+	case !onLoopback:
+		return http.StatusForbidden, "this server answers only to localhost, 127.0.0.1 or [::1]"
+	case origin != "" && origin != "http://"+r.Host:
+		return http.StatusForbidden, "this server answers only its own pages"
+	case !allowance.Allow():
+		return http.StatusTooManyRequests, "too many requests; wait a second"
+	case needsToken && !isOwner:
+		return http.StatusUnauthorized, "the token is missing, or is that of an earlier server; open the link that `imback serve` prints"
+	case r.ContentLength > MaxBody:
+		return http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over the limit of %d MiB", MaxBody>>20)
+	}
+	return http.StatusOK, ""
+}
+
+func hasToken(r *http.Request, token string) bool {
+	return subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) == 1
+}
