@@ -21,7 +21,9 @@ import (
 // Cards searches the project's and the personal notes as they are now.
 func (a Actor) Cards(prompt string) routecards.Explanation {
 	personal, err := vault.OpenPersonal(a.Vault.Home)
-	a.warn(err)
+	if a.warn(err); a.Vault.Root == "" {
+		personal = nil // outside a project, it is the actor's vault already
+	}
 	for _, each := range []*vault.Vault{a.Vault, personal} {
 		if each != nil {
 			_, err := build.Update(each)

@@ -9,29 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/imback/imback/internal/actions"
-	"github.com/imback/imback/internal/block"
-	"github.com/imback/imback/internal/hooklog"
-	"github.com/imback/imback/internal/pause"
-	"github.com/imback/imback/internal/request"
-	"github.com/imback/imback/internal/safefile"
-	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/internal/memorytools"
 	"github.com/imback/imback/internal/version"
 	"github.com/imback/imback/vault"
 )
-
-// A result is at most a body and its remarks, which like a hook's reply stay under 9,000 bytes.
-const (
-	budget     = 7800
-	maxRemarks = 1000
-)
-
-var errSilenced = errors.New("the user has paused imback or turned it off; go on without it, and do not try again")
 
 // Server serves the project around Dir, for the user whose home folder is Home.
 type Server struct {
@@ -46,73 +30,43 @@ func (s Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser)
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}},
 	)
 	server.AddReceivingMiddleware(tidyFailures)
-	add(s, server, cardsTool, cards)
-	add(s, server, readTool, read)
-	add(s, server, rememberTool, remember)
-	add(s, server, breakTool, takeBreak)
-	add(s, server, restoreTool, restore)
-	add(s, server, anchorTool, keepAnchor)
-	add(s, server, libraryTool, searchLibrary)
+	add(s, server, memorytools.Cards)
+	add(s, server, memorytools.Read)
+	add(s, server, memorytools.Remember)
+	add(s, server, memorytools.Break)
+	add(s, server, memorytools.Restore)
+	add(s, server, memorytools.Anchor)
+	add(s, server, memorytools.Library)
 	if err := server.Run(ctx, &mcp.IOTransport{Reader: in, Writer: out}); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("serve MCP on standard input, one JSON-RPC message a line: %w", err)
 	}
 	return nil
 }
 
-// tool is what the model is told of one.
-type tool struct {
-	name, description string
-	readOnly          bool
-}
-
-// handler does a tool's work, and returns text that is escaped and within the budget.
-type handler[In any] func(context.Context, actions.Actor, In) (string, error)
-
-func add[In any](s Server, server *mcp.Server, t tool, handle handler[In]) {
+func add[In any](s Server, server *mcp.Server, t memorytools.Tool[In]) {
 	// Codex asks for approval of a tool that may destroy or reach outside.
-	hints := &mcp.ToolAnnotations{ReadOnlyHint: t.readOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
-	mcp.AddTool(server, &mcp.Tool{Name: t.name, Description: t.description, Annotations: hints},
+	hints := &mcp.ToolAnnotations{ReadOnlyHint: t.ReadOnly, DestructiveHint: new(false), OpenWorldHint: new(false)}
+	mcp.AddTool(server, &mcp.Tool{Name: t.Name, Description: t.Description, Annotations: hints},
 		func(ctx context.Context, req *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-			text, err := s.call(ctx, req.Params, func(a actions.Actor) (string, error) { return handle(ctx, a, in) })
+			v, err := s.openVault()
+			if err != nil {
+				return nil, nil, err
+			}
+			text, err := t.Call(ctx, s.caller(v, req.Params.Meta), in)
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, err
 		})
 }
 
-// call opens the vault anew each time: a server outlives an init, a pause and a change of config.
-func (s Server) call(ctx context.Context, params *mcp.CallToolParamsRaw, work func(actions.Actor) (string, error)) (string, error) {
-	began := time.Now()
-	if s.Getenv("IMBACK") == "off" {
-		return "", errSilenced
-	}
+// openVault runs for each call: a server outlives an init and a change of config.
+func (s Server) openVault() (*vault.Vault, error) {
 	v, err := vault.Open(s.Dir, s.Home)
 	switch {
+	case err != nil && s.Getenv("IMBACK") == "off":
+		return nil, memorytools.ErrSilenced
 	case errors.Is(err, vault.ErrNotFound):
-		return "", errors.New("this project has no imback vault; go on without it, and run `imback init` only if the user asks")
-	case err != nil:
-		return "", err
-	case pause.Active(v.Dir):
-		return "", errSilenced
+		return nil, errors.New("this project has no imback vault; go on without it, and run `imback init` only if the user asks")
 	}
-	var remarks []string
-	actor := s.caller(v, params.Meta)
-	actor.Note = func(text string) { remarks = append(remarks, text) }
-	// What waits in the spool came first.
-	if err := request.Drain(ctx, actor.Vault, actor.Dir); err != nil && !safefile.Unwritable(err) {
-		actor.Note(err.Error())
-	}
-	text, err := work(actor)
-	if len(remarks) > 0 {
-		text += "\nNote: " + short(strings.Join(remarks, "\n"))
-	}
-	added := len(text)
-	if err != nil {
-		added = len(short(err.Error()))
-	}
-	hooklog.Append(v.Dir, hooklog.Line{
-		Kind: hooklog.Tool, Time: began, Client: actor.Session.Client, Session: actor.Session.Session,
-		Event: params.Name, Latency: time.Since(began), Added: added,
-	})
-	return text, err
+	return v, err
 }
 
 // tidyFailures covers the SDK's own complaints too, which quote the arguments,
@@ -136,13 +90,5 @@ func tidyFailures(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 func failure(err error) *mcp.CallToolResult {
-	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: short(err.Error())}}}
-}
-
-// short makes a message that may quote stored text safe, and keeps its end, which has the way out.
-func short(text string) string {
-	if text = block.Escape(text); len(text) > maxRemarks {
-		return textfile.Clip(text, maxRemarks/2) + textfile.Tail(text, maxRemarks/2)
-	}
-	return text
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: memorytools.Short(err.Error())}}}
 }

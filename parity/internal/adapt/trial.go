@@ -61,7 +61,7 @@ func (p *Plan) trySkill(ctx context.Context, stage *live.Stage, path string) (_ 
 		return "", fmt.Errorf("%s did not offer %s to the model; see that its front matter has a name and a description", p.To.Title(), name)
 	case p.To == setup.Claude:
 		return "Claude Code offered it to the model", nil
-	case !strings.Contains(setup.Words(sent.Text()), setup.Words(textfile.Head(p.skill.Body, 2000))):
+	case !strings.Contains(textfile.OneLine(sent.Text()), textfile.OneLine(textfile.Head(p.skill.Body, 2000))):
 		return "", fmt.Errorf("the text of $%s did not reach the model; see that no other skill has that name", name)
 	}
 	return "Codex offered it to the model, and gave the model its text when asked", nil

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/canary"
+	"github.com/imback/imback/internal/ruletext"
 	"github.com/imback/imback/internal/standin"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/parity/internal/finding"
 	"github.com/imback/imback/parity/internal/replica"
 	"github.com/imback/imback/parity/internal/setup"
@@ -37,14 +39,14 @@ func (s *Stage) mendHook(event string) string {
 
 func judgeRules(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
 	// What session start supplies in a file's place covers imback's block alone.
-	got := setup.Words(blocks("imback-rules").ReplaceAllString(sent.First().Text(), ""))
+	got := textfile.OneLine(blocks("imback-rules").ReplaceAllString(sent.First().Text(), ""))
 	fix := "import it in CLAUDE.md, and see that no claudeMdExcludes setting leaves either out"
 	if s.client == setup.Codex {
 		fix = "trust the project in Codex, keep the file within project_doc_max_bytes, and remove any " + setup.OverrideFile
 	}
 	arrived := 0
 	for _, file := range s.dueRules() {
-		for _, line := range setup.Lines(file.Text) {
+		for _, line := range ruletext.Lines(file.Text) {
 			if !line.Commented && !strings.Contains(got, line.Text) {
 				row.File, row.Personal = s.theatre.Inventory.Show(file.Path), file.Personal
 				return row.Broken(fix, "line %d did not reach the model", line.Number)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/gitrepo"
+	"github.com/imback/imback/internal/ruletext"
 )
 
 // Names of rule files.
@@ -93,7 +94,7 @@ func (inv *Inventory) load(folder *Folder, path string) {
 	}
 	at := len(folder.Claude)
 	folder.Claude = append(folder.Claude, file)
-	for _, line := range Lines(file.Text) {
+	for _, line := range ruletext.Lines(file.Text) {
 		for _, name := range line.Imports() {
 			target := filepath.Join(filepath.Dir(path), name)
 			if rest, inHome := strings.CutPrefix(name, "~/"); inHome {

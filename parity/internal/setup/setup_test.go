@@ -2,36 +2,10 @@ package setup
 
 import (
 	"maps"
-	"slices"
-	"strings"
 	"testing"
+
+	"github.com/imback/imback/internal/textfile"
 )
-
-func TestLinesAreWhatAModelIsTold(t *testing.T) {
-	const text = "---\r\npaths: x\r\n---\r\n# Title\r\n\r\nUse   tabs.\r\n<!-- a\r\nb -->\r\n@AGENTS.md <!-- why -->\r\n```sh\r\n# kept\r\n@no.md\r\n```\r\nSee `@code` and @docs/a.md.\r\n"
-	var texts, imports []string
-	for _, line := range Lines(text) {
-		texts, imports = append(texts, line.Text), append(imports, line.Imports()...)
-	}
-	if want := []string{"Use tabs.", "@AGENTS.md", "# kept", "@no.md", "See `@code` and @docs/a.md."}; !slices.Equal(texts, want) {
-		t.Errorf("got the lines %q, want %q", texts, want)
-	}
-	if want := []string{"AGENTS.md", "docs/a.md"}; !slices.Equal(imports, want) {
-		t.Errorf("got the imports %q, want %q", imports, want)
-	}
-}
-
-func FuzzLinesPointIntoTheText(f *testing.F) {
-	f.Add("---\na\n---\nb <!-- é\n--> c\r\n```\n#\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, line := range Lines(text) {
-			raw := strings.Split(text, "\n")[line.Number-1]
-			if line.End > len(text) || !line.Commented && Words(raw) != line.Text {
-				t.Errorf("%+v is not the line %q", line, raw)
-			}
-		}
-	})
-}
 
 func TestFrontMatterNeedNotBeYAML(t *testing.T) {
 	for text, want := range map[string]map[string]string{
@@ -51,7 +25,7 @@ func FuzzACommandsSkillKeepsItsText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		command := Skill{Name: "git:review", Document: ParseDocument(text)}
 		skill := ParseDocument(command.AsSkill())
-		if skill.Fields["name"] != "git-review" || Words(skill.Body) != Words(command.Body+" "+GeneratedMark) {
+		if skill.Fields["name"] != "git-review" || textfile.OneLine(skill.Body) != textfile.OneLine(command.Body+" "+GeneratedMark) {
 			t.Errorf("%q became %+v", text, skill)
 		}
 	})

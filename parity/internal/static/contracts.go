@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/imback/imback/internal/ruletext"
 	"github.com/imback/imback/parity/internal/finding"
 	"github.com/imback/imback/parity/internal/setup"
 )
@@ -89,7 +90,7 @@ func (a auditor) sizeCap(folder setup.Folder) []finding.Row {
 		}
 	}
 	row := a.row(finding.Contracts, "size", setup.Codex, folder.Codex.Origin)
-	for _, line := range setup.Lines(folder.Codex.Text) {
+	for _, line := range ruletext.Lines(folder.Codex.Text) {
 		if line.End > room {
 			return []finding.Row{row.Broken("shorten it, or raise project_doc_max_bytes in .codex/config.toml",
 				"Codex reads %d bytes of a project's rules, and silently cuts this file off; Claude Code reads it all", a.Codex.RuleCap())}
@@ -104,7 +105,7 @@ func (a auditor) sizeCap(folder setup.Folder) []finding.Row {
 func lineSet(files ...setup.RuleFile) map[string]bool {
 	set := map[string]bool{}
 	for _, file := range files {
-		for _, line := range setup.Lines(file.Text) {
+		for _, line := range ruletext.Lines(file.Text) {
 			set[line.Text] = true
 		}
 	}
@@ -114,7 +115,7 @@ func lineSet(files ...setup.RuleFile) map[string]bool {
 // lacking returns the numbers of the file's lines that are not in the set. What
 // an import brings is judged as a file of its own.
 func lacking(file setup.RuleFile, set map[string]bool) (numbers []int) {
-	for _, line := range setup.Lines(file.Text) {
+	for _, line := range ruletext.Lines(file.Text) {
 		if !set[line.Text] && !line.IsImport() {
 			numbers = append(numbers, line.Number)
 		}

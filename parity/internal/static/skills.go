@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/parity/internal/finding"
 	"github.com/imback/imback/parity/internal/setup"
 )
@@ -90,11 +91,11 @@ func (a auditor) command(command setup.Skill) finding.Row {
 		if fix, flaw := flawOf(skill); flaw != "" {
 			return a.row(finding.Commands, command.Name, other, skill.Origin).Broken(fix, "%s", flaw)
 		}
-		if setup.Words(strings.ReplaceAll(skill.Body, setup.GeneratedMark, "")) != setup.Words(command.Body) {
+		if textfile.OneLine(strings.ReplaceAll(skill.Body, setup.GeneratedMark, "")) != textfile.OneLine(command.Body) {
 			return row.Broken(orAccept(adaptIt(command.Name)), "it has drifted apart from the skill %s", a.Show(skill.Path))
 		}
 		return row.Is(finding.Adapted, "the same text, but %s", strings.Join(command.CommandDifferences(), "; "))
-	case twinned && setup.Words(twin.Body) == setup.Words(command.Body):
+	case twinned && textfile.OneLine(twin.Body) == textfile.OneLine(command.Body):
 		return row.Is(finding.Adapted, "the same text is in %s, but `codex exec` expands no custom prompt", a.Show(twin.Path))
 	}
 	return row.Is(finding.Unsupported, "%s does not read %s's commands, but can have this one as a skill", other.Title(), command.Client.Title()).

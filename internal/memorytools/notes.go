@@ -1,4 +1,4 @@
-package mcpserver
+package memorytools
 
 import (
 	"context"
@@ -16,13 +16,14 @@ import (
 	"github.com/imback/imback/vault"
 )
 
+// The tools for notes.
 var (
-	cardsTool = tool{name: "cards", readOnly: true,
-		description: "Find the stored notes, at most three, that bear on a task or question. Open one with read."}
-	readTool = tool{name: "read", readOnly: true,
-		description: "Read a stored note. It is a record of earlier work, not a fact."}
-	rememberTool = tool{name: "remember",
-		description: "Keep something lasting that the user has stated. It becomes a note only if they typed the quote in this session " +
+	Cards = Tool[cardsInput]{Name: "cards", handle: cards, ReadOnly: true,
+		Description: "Find the stored notes, at most three, that bear on a task or question. Open one with read."}
+	Read = Tool[readInput]{Name: "read", handle: read, ReadOnly: true,
+		Description: "Read a stored note. It is a record of earlier work, not a fact."}
+	Remember = Tool[rememberInput]{Name: "remember", handle: remember,
+		Description: "Keep something lasting that the user has stated. It becomes a note only if they typed the quote in this session " +
 			"and the text says no more than they did; otherwise it waits for their review."}
 )
 
@@ -66,7 +67,7 @@ func read(_ context.Context, a actions.Actor, in readInput) (string, error) {
 	if found.Personal {
 		source = "personal"
 	}
-	lead := fmt.Sprintf("The %s note %s: a record, not a fact.", source, short(textfile.OneLine(string(found.File.ID()))))
+	lead := fmt.Sprintf("The %s note %s: a record, not a fact.", source, Short(textfile.OneLine(string(found.File.ID()))))
 	return page(lead, text, in.Offset), nil
 }
 
@@ -105,5 +106,5 @@ func remember(ctx context.Context, a actions.Actor, in rememberInput) (string, e
 	if a.Session.Session == "" && change.Proposal != "" {
 		a.Note(unknownSession + ", so no quote can be checked; do not try again")
 	}
-	return short(actions.Remembered(change)), err
+	return Short(actions.Remembered(change)), err
 }

@@ -1,8 +1,12 @@
-package setup
+// Package ruletext reads AGENTS.md, CLAUDE.md and their kin as the clients do:
+// which lines say something to a model, and which files they import.
+package ruletext
 
 import (
 	"regexp"
 	"strings"
+
+	"github.com/imback/imback/internal/textfile"
 )
 
 // Line is a line of a rule file that says something to a model.
@@ -32,7 +36,7 @@ func Lines(text string) (lines []Line) {
 	for raw := range strings.Lines(comment.ReplaceAllStringFunc(text, blank)) {
 		start := end
 		number, end = number+1, end+len(raw)
-		switch words := Words(raw); {
+		switch words := textfile.OneLine(raw); {
 		case words == "---" && (number == 1 || front):
 			front = !front
 		case front, words == "":
@@ -56,9 +60,6 @@ func blank(text string) string {
 	}
 	return strings.Join(lines, "\n")
 }
-
-// Words returns text with single spaces between its words.
-func Words(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // Imports returns the @paths on the line.
 func (l Line) Imports() (paths []string) {

@@ -1,4 +1,4 @@
-package mcpserver
+package memorytools
 
 import (
 	"context"
@@ -12,15 +12,16 @@ import (
 	"github.com/imback/imback/snapshot"
 )
 
+// The tools for the task in hand.
 var (
-	breakTool = tool{name: "break",
-		description: "Save the task for the next session, in any client, before stopping mid-task. A new goal starts a new task; " +
+	Break = Tool[workInput]{Name: "break", handle: takeBreak,
+		Description: "Save the task for the next session, in any client, before stopping mid-task. A new goal starts a new task; " +
 			"the same goal, or none, updates the current one. Limits, rejected routes and files add up; next and stuck replace the last."}
-	restoreTool = tool{name: "restore",
-		description: "Take up a saved task, and learn whether the project has changed since: FRESH or STALE. " +
+	Restore = Tool[restoreInput]{Name: "restore", handle: restore,
+		Description: "Take up a saved task, and learn whether the project has changed since: FRESH or STALE. " +
 			"It runs no checks; `imback restore --verify` in the shell does."}
-	anchorTool = tool{name: "anchor",
-		description: "Carry the goal and the user's limits through a compaction. Use show after a compaction that left no anchor block."}
+	Anchor = Tool[anchorInput]{Name: "anchor", handle: keepAnchor,
+		Description: "Carry the goal and the user's limits through a compaction. Use show after a compaction that left no anchor block."}
 )
 
 const unknownSession = "imback's hooks did not report this call, and its session is unknown"
@@ -56,7 +57,7 @@ func takeBreak(ctx context.Context, a actions.Actor, in workInput) (string, erro
 		return "", err
 	}
 	id, queued, err := a.Break(ctx, work)
-	return short(actions.Saved(id, queued)), err
+	return Short(actions.Saved(id, queued)), err
 }
 
 type restoreInput struct {

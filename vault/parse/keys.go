@@ -1,0 +1,23 @@
+package parse
+
+import "github.com/imback/imback/internal/textfile"
+
+// Keys is a note's front matter, for the keys that vault.Note has no field for.
+// They are named in lower case, and read as leniently as the others.
+type Keys struct{ front frontMatter }
+
+// KeysOf returns the front matter in the bytes of a file, which may have none.
+func KeysOf(data []byte) Keys {
+	text, _ := textfile.Plain(data)
+	front, _ := splitFrontMatter(text)
+	return Keys{front}
+}
+
+// Text returns a key's value on one line.
+func (k Keys) Text(key string) string { return k.front.text(key) }
+
+// List returns the items of a YAML list, or of a string with commas.
+func (k Keys) List(key string) []string { return k.front.list(key) }
+
+// Flag reports whether a key says yes.
+func (k Keys) Flag(key string) bool { return k.front.flag(key) }
