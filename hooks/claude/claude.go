@@ -10,6 +10,7 @@ import (
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/hooks/internal/wire"
+	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/templates"
 )
 
@@ -18,8 +19,8 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 	payload, err := wire.Read(input)
 	event := payload.Common("claude")
 	event.StartDir = getenv("CLAUDE_PROJECT_DIR")
-	// Its own variables are set at top level too, so only Codex's tell.
-	event.Nested = getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != ""
+	// Its own variables are set at top level too, so only the other clients' tell.
+	event.Nested = getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != "" || getenv(layout.SessionVariable) != ""
 	event.Tool.ReadOnly = readOnly(payload.Tool)
 	event.Tool.CanAsk = showsAsk(payload.Mode)
 	if w, ok := write(payload.Tool, payload.Input); ok {

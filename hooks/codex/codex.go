@@ -8,6 +8,7 @@ import (
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/hooks/internal/wire"
 	"github.com/imback/imback/internal/gate"
+	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/templates"
 )
 
@@ -19,7 +20,7 @@ func Decode(input io.Reader, getenv func(string) string) (hooks.Event, error) {
 	payload, err := wire.Read(input)
 	event := payload.Common("codex")
 	// Codex gives these to the model's commands and not to its own hooks.
-	event.Nested = getenv("CLAUDECODE") != "" || getenv("CODEX_THREAD_ID") != "" || getenv("CODEX_SESSION_ID") != ""
+	event.Nested = session.InsideAgent(getenv)
 	event.Tool.ReadOnly = readOnly(payload.Tool)
 	if payload.Tool == "apply_patch" {
 		event.Tool.Writes = gate.Patch(payload.Input.Text("command"))

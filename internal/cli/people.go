@@ -5,13 +5,14 @@ import (
 	"errors"
 
 	"github.com/imback/imback/internal/gate"
+	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/shellline"
 	"github.com/imback/imback/vault"
 )
 
 // onlyForPeople keeps an agent from standing in for the user.
 func (a *app) onlyForPeople(what string) error {
-	if cmp.Or(a.getenv("CLAUDE_CODE_SESSION_ID"), a.getenv("CODEX_SESSION_ID"), a.getenv("CODEX_THREAD_ID")) != "" {
+	if cmp.Or(a.getenv("CLAUDE_CODE_SESSION_ID"), a.getenv("CODEX_SESSION_ID"), a.getenv("CODEX_THREAD_ID"), a.getenv(layout.SessionVariable)) != "" {
 		return errors.New("only the user can " + what + ", in a terminal outside the agent's session")
 	}
 	return nil

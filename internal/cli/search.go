@@ -34,8 +34,8 @@ on transcripts that it has not seen, newest first, and says what is left.`,
 		Example: "  imback search \"why did we drop redis\"\n  imback search migration --client codex --since 14d",
 		Args:    searchArgs(&options.Limit),
 		RunE: a.inVault(func(ctx context.Context, v *vault.Vault, args []string) (err error) {
-			if c := options.Client; c != "" && c != pastsessions.Claude && c != pastsessions.Codex {
-				return usagef("--client %q: give %s or %s", c, pastsessions.Claude, pastsessions.Codex)
+			if c := options.Client; c != "" && c != pastsessions.Claude && c != pastsessions.Codex && c != pastsessions.Runtime {
+				return usagef("--client %q: give %s, %s or %s", c, pastsessions.Claude, pastsessions.Codex, pastsessions.Runtime)
 			}
 			if options.Since, err = parseSince(since, time.Now()); err != nil {
 				return err
@@ -51,7 +51,7 @@ on transcripts that it has not seen, newest first, and says what is left.`,
 		}),
 	}
 	cmd.Flags().IntVar(&options.Limit, "limit", records.DefaultLimit, "show at most `N` messages")
-	cmd.Flags().StringVar(&options.Client, "client", "", "search only the sessions of `CLIENT`, claude or codex")
+	cmd.Flags().StringVar(&options.Client, "client", "", "search only the sessions of `CLIENT`: claude, codex or imback")
 	cmd.Flags().StringVar(&since, "since", "", "search back to `WHEN`: a date such as 2026-03-01, or an age such as 12h, 7d or 2w")
 	cmd.Flags().BoolVar(&all, "all", false, "index every transcript first, however long it takes")
 	return cmd

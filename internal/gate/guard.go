@@ -66,7 +66,7 @@ func (e *Effects) guard(p policy.Policy) (decisions []Decision) {
 }
 
 // sessionVariables are how imback knows that an agent is running it.
-const sessionVariables wordset.Set = ` ` + shellline.AllVariables + ` CLAUDE_CODE_SESSION_ID CODEX_SESSION_ID CODEX_THREAD_ID `
+const sessionVariables wordset.Set = ` ` + shellline.AllVariables + ` CLAUDE_CODE_SESSION_ID CODEX_SESSION_ID CODEX_THREAD_ID IMBACK_SESSION_ID `
 
 func (e *Effects) guardRun(run shellline.Run, p policy.Policy) builtin {
 	switch run.Program {
@@ -96,6 +96,7 @@ func (e *Effects) guardImback(run shellline.Run, p policy.Policy) builtin {
 		is("check", "remove"), is("check", "grant"), is("inbox", "accept"), is("inbox", "edit"), is("rollback"), is("share"),
 		(is("allow") || is("uninstall") || is("init") && run.Has("--vault")) && !run.Has("--dry-run"),
 		is("pause") && !run.Has("--off"),
+		(is("run") || is("chat")) && slices.Contains(run.Changed, "IMBACK"),
 		is("hermes", "model") && (len(run.Operands) > 2 || run.Has("--model", "--calls-per-day")),
 		is("hermes", "run") && slices.ContainsFunc(e.paths(run.Dir, run.Values("--transcript")), func(path string) bool {
 			return !e.call.Places.HoldTranscript(e.disk.Resolve(path))

@@ -25,12 +25,12 @@ var byteOrderMark = []byte("\uFEFF")
 
 // headReader reads the openings of transcripts through one buffer.
 type headReader struct {
-	project *project
+	belongs func(cwd string) bool
 	lines   *bufio.Reader
 }
 
-func newHeadReader(p *project) *headReader {
-	return &headReader{project: p, lines: bufio.NewReaderSize(nil, glance)}
+func newHeadReader(belongs func(cwd string) bool) *headReader {
+	return &headReader{belongs: belongs, lines: bufio.NewReaderSize(nil, glance)}
 }
 
 // identify completes t if it is a main thread of the project, and otherwise
@@ -47,14 +47,14 @@ func (h *headReader) identify(t *Transcript) error {
 	// Codex files all projects together, so most rollouts get only this glance.
 	if t.Client == Codex {
 		start, _ := h.lines.Peek(glance)
-		if cwd := gjson.GetBytes(start, "payload.cwd").Str; cwd != "" && !h.project.holds(cwd) {
+		if cwd := gjson.GetBytes(start, "payload.cwd").Str; cwd != "" && !h.belongs(cwd) {
 			return nil
 		}
 	}
 	for {
 		line, err := h.lines.ReadBytes('\n')
 		if o := originIn(t.Client, bytes.TrimPrefix(line, byteOrderMark)); o.cwd != "" {
-			if !o.subagent && h.project.holds(o.cwd) {
+			if !o.subagent && h.belongs(o.cwd) {
 				t.Session = cmp.Or(o.session, strings.TrimSuffix(filepath.Base(t.Path), ".jsonl"))
 			}
 			return nil
@@ -77,6 +77,11 @@ func originIn(client string, line []byte) origin {
 	if client == Claude {
 		// The file's name is the session: a fork begins with its parent's rows.
 		return origin{cwd: gjson.GetBytes(line, "cwd").Str, subagent: gjson.GetBytes(line, "isSidechain").Bool()}
+	}
+	if client == Runtime {
+		// What is said in a public room is no more the user's than a subagent's brief.
+		head := gjson.GetBytes(line, "head")
+		return origin{cwd: head.Get("dir").Str, subagent: head.Get("parent").Exists() || head.Get("public").Bool()}
 	}
 	meta := gjson.GetBytes(line, "payload")
 	return origin{

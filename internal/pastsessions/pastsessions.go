@@ -1,6 +1,6 @@
 // Package pastsessions finds a project's transcripts in the folders of Claude
-// Code and Codex. It only reads. A transcript belongs to the project if the
-// working directory recorded inside it does; subagents' are left out.
+// Code, Codex and the runtime. It only reads. A transcript belongs to the project
+// if the working directory recorded inside it does; subagents' are left out.
 package pastsessions
 
 import (
@@ -15,13 +15,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/vault"
 )
 
 // The clients, as Transcript.Client names them.
 const (
-	Claude = "claude"
-	Codex  = "codex"
+	Claude  = "claude"
+	Codex   = "codex"
+	Runtime = "imback"
 )
 
 // Transcript is one file of a main thread. A Codex session that was rewound has several.
@@ -44,12 +47,24 @@ func Find(v *vault.Vault, getenv func(string) string) ([]Transcript, error) {
 	var l listing
 	l.claude(cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(v.Home, ".claude")), p)
 	l.codex(cmp.Or(getenv("CODEX_HOME"), filepath.Join(v.Home, ".codex")))
+	l.add(Runtime, filepath.Join(userdir.Of(v.Home).Runtime(v.Root), layout.Conversations), 0)
+	return l.identify(p.holds)
+}
 
+// OfRuntime is Find for the runtime's conversations in a folder that has no vault.
+func OfRuntime(home, dir string) ([]Transcript, error) {
+	var l listing
+	l.add(Runtime, filepath.Join(userdir.Of(home).Runtime(dir), layout.Conversations), 0)
+	return l.identify(func(string) bool { return true })
+}
+
+// identify keeps the main threads that began in a folder that belongs.
+func (l *listing) identify(belongs func(cwd string) bool) ([]Transcript, error) {
 	errs := make([]error, len(l.files))
 	var workers sync.WaitGroup
 	for worker, stride := 0, runtime.GOMAXPROCS(0); worker < stride; worker++ {
 		workers.Go(func() {
-			heads := newHeadReader(p)
+			heads := newHeadReader(belongs)
 			for i := worker; i < len(l.files); i += stride {
 				errs[i] = heads.identify(&l.files[i])
 			}

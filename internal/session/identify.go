@@ -38,7 +38,10 @@ func fromEnvironment(v *vault.Vault, getenv func(string) string) Session {
 	if thread != codex.Session {
 		codex.Agent = thread
 	}
+	runtime := Session{Key: anchor.Key{Session: getenv(layout.SessionVariable)}, Client: "imback"}
 	switch {
+	case runtime.Session != "" && (claude.Session+codex.Session == "" || Latest(v) == runtime.Session):
+		return runtime
 	case claude.Session == "" && codex.Session == "":
 		return Session{}
 	case codex.Session == "":
@@ -48,6 +51,11 @@ func fromEnvironment(v *vault.Vault, getenv func(string) string) Session {
 		return codex
 	}
 	return claude
+}
+
+// InsideAgent reports whether the environment is one that a client gives to its model's commands.
+func InsideAgent(getenv func(string) string) bool {
+	return getenv("CLAUDECODE")+getenv("CODEX_THREAD_ID")+getenv("CODEX_SESSION_ID")+getenv(layout.SessionVariable) != ""
 }
 
 // Latest returns the id of the session that a hook last heard from, or "".

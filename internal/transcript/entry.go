@@ -1,6 +1,6 @@
-// Package transcript reads Claude Code's transcripts and Codex's rollouts as
-// one kind of entry. It tells the user's own words from everything that the
-// clients file under the same role, and its cost follows the new bytes.
+// Package transcript reads Claude Code's transcripts, Codex's rollouts and the
+// runtime's logs as one kind of entry. It tells the user's own words from all
+// that the clients file under the same role, and its cost follows the new bytes.
 package transcript
 
 import "time"
@@ -61,7 +61,7 @@ type Todo struct {
 type Entry struct {
 	Kind Kind
 	Time time.Time
-	// Client is "claude" or "codex".
+	// Client is "claude", "codex" or "imback".
 	Client string
 	// Path and Offset are where the entry's line begins.
 	Path   string

@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/userdir"
 )
 
 // Locate finds a session's transcript without a hook's help, or returns "".
@@ -19,6 +21,7 @@ func Locate(session, home string, getenv func(string) string) string {
 	return cmp.Or(
 		newest(claude, "projects/*/", session, ".jsonl"),
 		newest(codex, "sessions/*/*/*/rollout-*", session, "*.jsonl"),
+		newest(userdir.Of(home).Path("runtime"), "*/"+layout.Conversations+"/", session, ".jsonl"),
 	)
 }
 

@@ -126,7 +126,7 @@ func (r *Reader) readLines(ctx context.Context, f *os.File, offset, size int64) 
 }
 
 // parse visits the entries of one line, and reports whether it was sound.
-// The two clients use different row types, so no one has to say which wrote it.
+// The clients use different row types, so no one has to say which wrote it.
 func (r *Reader) parse(line []byte, path string, offset int64) bool {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
 	if len(line) == 0 || !r.wants(line) {
@@ -137,8 +137,14 @@ func (r *Reader) parse(line []byte, path string, offset int64) bool {
 		return false
 	}
 	var entries []Entry
-	client, rowID := "codex", ""
-	switch rowType := gjson.GetBytes(line, "type").Str; rowType {
+	client, rowID, timeKey := "codex", "", "timestamp"
+	rowType := runtimeRow
+	if !bytes.HasPrefix(line, []byte(runtimeRow)) {
+		rowType = gjson.GetBytes(line, "type").Str
+	}
+	switch rowType {
+	case runtimeRow:
+		client, timeKey, entries = "imback", "time", runtimeEntries(gjson.ParseBytes(line))
 	case "user", "assistant", "attachment", "system":
 		row := readClaudeRow(gjson.ParseBytes(line))
 		if client, rowID, entries = "claude", row.id, row.entries(rowType); r.Branches {
@@ -150,7 +156,7 @@ func (r *Reader) parse(line []byte, path string, offset int64) bool {
 	if len(entries) == 0 {
 		return true
 	}
-	at, _ := time.Parse(time.RFC3339, gjson.GetBytes(line, "timestamp").Str)
+	at, _ := time.Parse(time.RFC3339, gjson.GetBytes(line, timeKey).Str)
 	for _, entry := range entries {
 		// Words are kept for good, so they get the slow and full check.
 		if (entry.Kind == User || entry.Kind == Brief) && !json.Valid(line) {

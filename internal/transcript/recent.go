@@ -59,6 +59,9 @@ func Recent(ctx context.Context, path string, limit int64, visit func(Entry)) (c
 }
 
 func outputOf(line []byte, id string) string {
+	if bytes.HasPrefix(line, []byte(runtimeRow)) {
+		return gjson.GetBytes(line, "receipt.output").Str
+	}
 	if item := gjson.GetBytes(line, "payload.item"); item.Exists() {
 		return item.Get("aggregated_output").Str
 	}

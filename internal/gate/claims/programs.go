@@ -108,11 +108,12 @@ func operands(words []string) (kept []string) {
 // toolRole returns the role of a tool that is neither a shell nor an edit.
 func toolRole(tool string) role {
 	switch tool {
-	case "Read", "Grep", "Glob", "LS", "LSP", "WebSearch":
+	case "Read", "Grep", "Glob", "LS", "LSP", "WebSearch", "read", "search", "errand", "reopen":
 		return reader()
 	case "WebFetch":
 		return role{does: inspected, shows: readerShows | exercised}
-	case "ToolSearch", "Skill", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet":
+	case "ToolSearch", "Skill", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet",
+		"plan", "todo", "load_tools":
 		return role{}
 	}
 	return unknownRole()

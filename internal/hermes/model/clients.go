@@ -106,7 +106,7 @@ func codexServersOff() (setting string, err error) {
 
 // sessionVariables tie a process to the session whose hook started this run.
 var sessionVariables = []string{
-	"CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT",
+	"IMBACK_SESSION_ID", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SSE_PORT",
 	"CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CODEX_SESSION_ID", "CODEX_THREAD_ID",
 }
 

@@ -28,7 +28,7 @@ const DefaultLimit = 5
 type Options struct {
 	// Limit is the most hits to return; zero means DefaultLimit.
 	Limit int
-	// Client, if set, is pastsessions.Claude or pastsessions.Codex.
+	// Client, if set, is one of those in package pastsessions.
 	Client string
 	Since  time.Time
 	// Budget, if set, bounds the time spent on what is not indexed yet. The
