@@ -22,6 +22,9 @@ func (x *Index) OfKind(q notekind.Query) (notes []notekind.Note, errs error) {
 			return err
 		}))
 	}
+	if q.LastFirst {
+		slices.Reverse(found)
+	}
 	slices.SortStableFunc(found, func(a, b kindMatch) int { return cmp.Compare(b.score, a.score) })
 	for _, match := range found {
 		note, err := match.note()
