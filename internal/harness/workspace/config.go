@@ -109,3 +109,14 @@ func (f configFile) fault(err error) error {
 	}
 	return fmt.Errorf("%s: %s", f.path, strings.TrimPrefix(err.Error(), "toml: "))
 }
+
+// Fault places a mistake that only the table's reader can see in the files that have the table.
+func (w *Workspace) Fault(table layout.Table, err error) error {
+	var paths []string
+	for _, file := range w.files {
+		if file.tables[string(table)] != nil {
+			paths = append(paths, file.path)
+		}
+	}
+	return fmt.Errorf("%s: [%s]: %w", strings.Join(paths, " or "), table, err)
+}
