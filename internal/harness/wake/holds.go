@@ -1,0 +1,160 @@
+package wake
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	maxAttempts = 4
+	// firstBackoff is tripled at each further failure.
+	firstBackoff = 5 * time.Minute
+	maxBatch     = 10
+)
+
+// Waiting is an arrival that has not been dealt with.
+type Waiting struct {
+	Arrival
+	// Hold says why it waits. Without one, it is ready or under way.
+	Hold string `json:"hold,omitempty"`
+}
+
+// Inbox lists what waits, in the order in which it would be taken.
+func (b *Book) Inbox() ([]Waiting, error) {
+	s, err := b.file.Read()
+	if err != nil {
+		return nil, err
+	}
+	rules, err := b.rules(&s)
+	if err != nil {
+		return nil, err
+	}
+	waiting := []Waiting{}
+	for _, w := range s.Started {
+		for _, a := range w.Arrivals {
+			a.ID = w.ID
+			waiting = append(waiting, Waiting{a, rules.holdOnStarted(w)})
+		}
+	}
+	for _, a := range slices.SortedStableFunc(slices.Values(s.Inbox), mostPressing) {
+		waiting = append(waiting, Waiting{a, rules.holdOn(a)})
+	}
+	return waiting, nil
+}
+
+// rules decide, at one moment, what may start.
+type rules struct {
+	*settings
+	*state
+	now   time.Time
+	spent float64
+}
+
+func (b *Book) rules(s *state) (rules, error) {
+	r := rules{settings: &b.settings, state: s, now: b.now()}
+	s.mendClock(r.now)
+	ledger, err := b.ledger.Read()
+	r.spent = ledger.on(r.now)
+	return r, err
+}
+
+// next starts the most pressing wake that nothing holds, unless one is to be taken up again.
+func (r rules) next() (Wake, bool) {
+	for _, w := range r.Started {
+		if r.holdOnStarted(w) == "" {
+			return w, true
+		}
+	}
+	slices.SortStableFunc(r.Inbox, mostPressing)
+	i := slices.IndexFunc(r.Inbox, func(a Arrival) bool { return r.holdOn(a) == "" })
+	if i < 0 {
+		return Wake{}, false
+	}
+	w := Wake{ID: newID(), Source: r.Inbox[i].Source, Leave: r.leaveOf(r.Inbox[i])}
+	r.Inbox = slices.DeleteFunc(r.Inbox, func(a Arrival) bool {
+		joins := a.Source == w.Source && len(w.Arrivals) < maxBatch
+		if joins {
+			w.Arrivals = append(w.Arrivals, a)
+		}
+		return joins
+	})
+	r.Started = append(r.Started, w)
+	return w, true
+}
+
+func (r rules) leaveOf(a Arrival) Leave {
+	if a.Source.isOutside() {
+		return r.Sources[a.Source].Leave
+	}
+	return a.Leave
+}
+
+func (r rules) holdOn(a Arrival) string {
+	all, fromSource, latest := r.recentWakes(a.Source)
+	source := r.Sources[a.Source]
+	switch {
+	case slices.ContainsFunc(r.Started, func(w Wake) bool { return w.Source == a.Source }):
+		return "an earlier wake from this source is not over"
+	case !a.Source.isPass() && all >= r.Allowance:
+		return fmt.Sprintf("the allowance of %d wakes in 24 hours is used up", r.Allowance)
+	case a.Source.isOutside() && fromSource >= source.allowance():
+		return fmt.Sprintf("this source's allowance of %d in 24 hours is used up", source.allowance())
+	case a.Source.isOutside() && a.Priority != Urgent && r.now.Sub(latest) < source.cooldown():
+		return "cooling down until " + r.clock(latest.Add(source.cooldown()))
+	}
+	return r.holdOnAttempt(a, r.leaveOf(a))
+}
+
+func (r rules) holdOnStarted(w Wake) string {
+	if w.Failures > 0 {
+		backoff := firstBackoff
+		for range w.Failures - 1 {
+			backoff *= 3
+		}
+		if again := w.Failed.Add(backoff); again.After(r.now) {
+			return fmt.Sprintf("attempt %d failed; the next is at %s", w.Failures, r.clock(again))
+		}
+	}
+	return r.holdOnAttempt(w.Arrivals[0], w.Leave)
+}
+
+// holdOnAttempt is what holds a first attempt and a later one alike.
+func (r rules) holdOnAttempt(a Arrival, leave Leave) string {
+	switch {
+	case r.costLimit() <= 0:
+		return fmt.Sprintf("$%.2f of today's $%.2f is spent, and $%.2f is reserved for you", r.spent, r.DailyBudget, r.Reserve)
+	case leave.Send && !a.Source.isCheckIn() && a.Priority != Urgent && r.isQuietHour(r.now):
+		return "quiet hours, until " + r.clock(r.QuietUntil.latest(r.now))
+	}
+	return ""
+}
+
+// costLimit is what the next wake may spend.
+func (r rules) costLimit() float64 {
+	if r.DailyBudget == 0 {
+		return r.MaxCost
+	}
+	return min(r.MaxCost, r.DailyBudget-r.Reserve-r.spent)
+}
+
+// recentWakes counts those that ended in the last 24 hours, and finds the source's latest of any age.
+func (r rules) recentWakes(source Source) (all, fromSource int, latest time.Time) {
+	for _, record := range r.Log {
+		if record.Result == Retrying || record.Result == Expired || record.Source.isPass() {
+			continue
+		}
+		if record.Source == source {
+			latest = record.Time
+		}
+		if r.now.Sub(record.Time) < day {
+			all++
+			if record.Source == source {
+				fromSource++
+			}
+		}
+	}
+	return all, fromSource, latest
+}
+
+func (r rules) clock(t time.Time) string { return t.In(r.zone).Format("15:04") }
