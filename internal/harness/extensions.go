@@ -1,3 +1,27 @@
 package harness
 
-func (k *kit) addExtensions() error { return nil }
+import (
+	"github.com/imback/imback/internal/harness/extend"
+	"github.com/imback/imback/internal/harness/mcpclient"
+)
+
+func (k *kit) addExtensions() error {
+	for _, text := range []string{extend.Instructions(k.Workspace), extend.SkillList(k.Workspace)} {
+		if text != "" {
+			k.system = append(k.system, text)
+		}
+	}
+	own := extend.For(k.Workspace, k.conversation)
+	core, groups := own.MemoryTools()
+	k.core = append(append(k.core, core...), own.SkillTool())
+	k.groups = append(k.groups, groups...)
+	k.sources = append(k.sources, own.Source)
+	k.subagents = own.Subagents()
+
+	servers, err := mcpclient.Configured(k.Workspace)
+	for _, server := range servers {
+		k.groups = append(k.groups, server.Group())
+		k.closers = append(k.closers, server.Close)
+	}
+	return err
+}

@@ -1,0 +1,69 @@
+package extend
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/harness/carry"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/notekind"
+	"github.com/imback/imback/internal/pause"
+	"github.com/imback/imback/internal/redact"
+)
+
+const (
+	promptsCap  = 3_000
+	promptsRank = 20
+	skillsCap   = 1_500
+	skillsRank  = 40
+	promptsLead = "Standing instructions from the user's vault, the most important first. What the user says now wins over them."
+)
+
+// Conversation is the vault as one conversation is given it.
+type Conversation struct {
+	w  *workspace.Workspace
+	id string
+	// model answers the turn under way.
+	model atomic.Value
+}
+
+// For returns what holds in the conversation with this id.
+func For(w *workspace.Workspace, id string) *Conversation { return &Conversation{w: w, id: id} }
+
+func (c *Conversation) isSilenced() bool {
+	return c.w.Getenv("IMBACK") == "off" || pause.Active(c.w.Vault.Dir)
+}
+
+// fromVault returns the definitions for the model that is answering.
+func (c *Conversation) fromVault(kind notekind.Kind) ([]definition, error) {
+	if c.isSilenced() {
+		return nil, nil
+	}
+	model, _ := c.model.Load().(string)
+	all, err := fromVault(c.w, kind, c.id)
+	return forModel(all, model), err
+}
+
+// Source is a carry.Source of the vault's prompts, and of the names of its skills.
+func (c *Conversation) Source(_ context.Context, moment carry.Moment) ([]carry.Section, error) {
+	c.model.Store(moment.Model)
+	prompts, promptsErr := c.fromVault(notekind.Prompt)
+	skills, skillsErr := c.fromVault(notekind.Skill)
+	return []carry.Section{
+		{Name: "prompts", Text: listPrompts(prompts), Cap: promptsCap, Rank: promptsRank},
+		{Name: "skills", Text: listSkills(skills, block.Unlimited), Cap: skillsCap, Rank: skillsRank},
+	}, errors.Join(promptsErr, skillsErr)
+}
+
+func listPrompts(prompts []definition) string {
+	var items []block.Item
+	for _, prompt := range prompts {
+		items = append(items, block.Items(redact.Text(prompt.body))...)
+	}
+	if items == nil {
+		return ""
+	}
+	return block.Render(block.Unlimited, block.Block{Tag: "imback-prompts", Lead: promptsLead, Sections: []block.Section{{Items: items}}})
+}

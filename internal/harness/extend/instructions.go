@@ -1,0 +1,106 @@
+package extend
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/redact"
+	"github.com/imback/imback/internal/ruletext"
+	"github.com/imback/imback/internal/textfile"
+)
+
+const (
+	instructionsBudget = 64 << 10
+	instructionsLead   = "Follow these instruction files. Where two disagree the later one wins, and the user's own words win over all. " +
+		"One whose front matter has `paths` applies only to those. A subfolder may have an AGENTS.md or CLAUDE.md of its own: read it before you change files there."
+)
+
+// Instructions returns the user's and then the project's instruction files, for
+// the system prompt. Text that both clients are given is there once.
+func Instructions(w *workspace.Workspace) string {
+	r := instructionReader{w: w}
+	claude := userPlace(w, "claude")
+	r.addAgentsFile(userPlace(w, "codex"))
+	r.add(claude, filepath.Join(claude.dir, "CLAUDE.md"))
+	r.add(claude, claude.in("rules").markdown()...)
+	for _, p := range projectPlaces(w) {
+		r.addAgentsFile(p)
+		r.add(p, filepath.Join(p.dir, "CLAUDE.md"), filepath.Join(p.dir, ".claude", "CLAUDE.md"))
+		r.add(p, p.in(".claude/rules").markdown()...)
+		r.add(p, filepath.Join(p.dir, "CLAUDE.local.md"))
+	}
+	return r.render()
+}
+
+type instructionReader struct {
+	w *workspace.Workspace
+	// seen ends a loop of imports.
+	seen  []string
+	files []file
+}
+
+func (r *instructionReader) addAgentsFile(p place) {
+	if override, _ := p.read(filepath.Join(p.dir, "AGENTS.override.md")); strings.TrimSpace(override.text) == "" {
+		r.add(p, filepath.Join(p.dir, "AGENTS.md"))
+	}
+	r.add(p, filepath.Join(p.dir, "AGENTS.override.md"))
+}
+
+// add takes in each file, and after it those that it imports.
+func (r *instructionReader) add(p place, paths ...string) {
+	for _, path := range paths {
+		f, err := p.read(path)
+		if warn(r.w, err); f.path == "" || slices.Contains(r.seen, f.path) {
+			continue
+		}
+		r.seen, f.text = append(r.seen, f.path), strings.TrimSpace(f.text)
+		lines := ruletext.Lines(f.text)
+		onlyImports := len(lines) == strings.Count(f.text, "\n")+1 && !slices.ContainsFunc(lines, func(l ruletext.Line) bool { return !l.IsImport() })
+		isCopy := slices.ContainsFunc(r.files, func(other file) bool { return other.text == f.text })
+		if f.text != "" && !onlyImports && !isCopy {
+			r.files = append(r.files, f)
+		}
+		for _, line := range lines {
+			r.add(p, r.imports(f, line)...)
+		}
+	}
+}
+
+// imports leaves out the @words that name no file, such as a person or a package.
+func (r *instructionReader) imports(from file, line ruletext.Line) (paths []string) {
+	for _, name := range line.Imports() {
+		if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
+			name = filepath.Join(r.w.Home, rest)
+		} else if !filepath.IsAbs(name) {
+			name = filepath.Join(filepath.Dir(from.path), name)
+		}
+		if info, err := os.Stat(name); err == nil && !info.IsDir() {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
+func (r *instructionReader) render() string {
+	if len(r.files) == 0 {
+		return ""
+	}
+	b := block.Block{Tag: "imback-instructions", Lead: instructionsLead, More: "read the file"}
+	for i, f := range r.files {
+		text := redact.Text(textfile.Head(f.text, 2*instructionsBudget))
+		// The nearest file matters most, so it is the first to be given room.
+		b.Sections = append(b.Sections, block.Section{Priority: block.Rest + block.Priority(len(r.files)-i), Heading: block.Escape(f.path) + ":", Items: block.Items(text)})
+	}
+	whole := block.Render(block.Unlimited, b)
+	if len(whole) <= instructionsBudget {
+		return whole
+	}
+	r.w.Warn(fmt.Sprintf("the instruction files, such as %s, come to more than %d KiB, so the model is given only part of them",
+		slices.MaxFunc(r.files, func(a, b file) int { return len(a.text) - len(b.text) }).path, instructionsBudget>>10))
+	return block.Render(instructionsBudget, b)
+}
