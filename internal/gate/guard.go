@@ -55,9 +55,9 @@ func (e *Effects) guard(p policy.Policy) (decisions []Decision) {
 			decisions = append(decisions, rule.about(e.name(w.Path)))
 		}
 	}
-	if tool := e.call.Tool; strings.Contains(tool, "imback__") {
+	if tool := e.call.Tool; strings.Contains(tool, "imback__") || tool == "memory_remember" {
 		input := gjson.Parse(e.call.Input)
-		if strings.HasSuffix(tool, "__remember") && input.Get("pin").Bool() ||
+		if strings.HasSuffix(tool, "_remember") && input.Get("pin").Bool() ||
 			strings.HasSuffix(tool, "__forget") && isPinned(e.disk.Note(input.Get("id").Str)) {
 			decisions = append(decisions, pinned.about(tool))
 		}
