@@ -1,5 +1,183 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
 
-func (a *app) wakeCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness/wake"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/textfile"
+)
+
+const minuteLayout = "2006-01-02 15:04"
+
+type wakesResult struct {
+	CheckIns []wake.Upcoming `json:"check_ins"`
+	Inbox    []wake.Waiting  `json:"inbox"`
+}
+
+func (a *app) wakeCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "wake",
+		Short: "Arrange for the runtime to work while you are away",
+		Long: `List the check-ins, and the arrivals that wait with what holds each. Wakes are
+carried out by ` + "`imback serve`, or once by `imback wake run`.",
+		Example: "  imback wake add --cron \"0 9 * * 1-5\" --send \"Tell me if main is red\"\n  imback wake\n  imback wake log",
+		Args:    cobra.NoArgs,
+		RunE: a.withWakes(func(book *wake.Book, _ []string) (err error) {
+			var result wakesResult
+			if result.CheckIns, err = book.CheckIns(); err != nil {
+				return err
+			}
+			if result.Inbox, err = book.Inbox(); err != nil {
+				return err
+			}
+			return report(a, result, func() { a.printWakes(result) })
+		}),
+	}
+	cmd.AddCommand(a.wakeAddCommand(), a.wakeCancelCommand(), a.wakeRingCommand(), a.wakeRunCommand(), a.wakeLogCommand())
+	return []*cobra.Command{cmd}
+}
+
+func (a *app) withWakes(run func(book *wake.Book, args []string) error) func(*cobra.Command, []string) error {
+	return a.inWorkspace(func(_ context.Context, w *workspace.Workspace, args []string) error {
+		book, err := wake.Open(w)
+		if err != nil {
+			return err
+		}
+		return run(book, args)
+	})
+}
+
+func (a *app) printWakes(result wakesResult) {
+	if len(result.CheckIns)+len(result.Inbox) == 0 {
+		a.say("Nothing is arranged or waiting. `imback wake add` arranges a check-in.")
+	}
+	if len(result.CheckIns) > 0 {
+		rows := [][]string{{"CHECK-IN", "NEXT", "COMES", "MAY", "PROMPT"}}
+		for _, c := range result.CheckIns {
+			rows = append(rows, []string{c.ID, c.Next.Format(minuteLayout), c.Schedule(), c.Leave.String(), cell(c.Prompt, 60)})
+		}
+		a.table(rows)
+	}
+	if len(result.Inbox) > 0 {
+		rows := [][]string{{"ARRIVAL", "SOURCE", "PRIORITY", "TEXT", "STATE"}}
+		for _, w := range result.Inbox {
+			rows = append(rows, []string{w.ID, string(w.Source), string(w.Priority), cell(w.Text, 40), cmp.Or(w.Hold, "ready")})
+		}
+		a.table(rows)
+	}
+}
+
+func (a *app) wakeAddCommand() *cobra.Command {
+	var when wake.When
+	var leave wake.Leave
+	cmd := &cobra.Command{
+		Use:     "add PROMPT",
+		Short:   "Arrange a check-in, once or repeating",
+		Long:    "Arrange a check-in. Unless it is given leave, it may only read, and its words stay in the log.",
+		Example: "  imback wake add --in 2h --send \"Remind me to tag the release\"\n  imback wake add --every 1d --work \"Run the tests, and mend what is flaky\"",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: a.withWakes(func(book *wake.Book, args []string) error {
+			if err := a.onlyForPeople("arrange a check-in"); err != nil {
+				return err
+			}
+			planned, err := book.Plan(when, strings.Join(args, " "), leave)
+			if err != nil {
+				return usageError{err}
+			}
+			if err := book.Add(planned.CheckIn); err != nil {
+				return err
+			}
+			return report(a, planned, func() {
+				a.say("Check-in %s is due at %s (%s), and may %s. It comes while `imback serve` runs.",
+					planned.ID, planned.Next.Format(minuteLayout), planned.Schedule(), planned.Leave)
+			})
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&when.At, "at", "", "once, at `TIME`: 17:30 or \"2027-03-01 09:00\"")
+	flags.StringVar(&when.In, "in", "", "once, after `SPAN`: 45m, 6h or 3d")
+	flags.StringVar(&when.Every, "every", "", "repeat at intervals of `SPAN`")
+	flags.StringVar(&when.Cron, "cron", "", "repeat by five cron `FIELDS`, in local time")
+	flags.BoolVar(&leave.Work, "work", false, "let it edit files and run commands without approval")
+	flags.BoolVar(&leave.Send, "send", false, "send its last words to you")
+	return cmd
+}
+
+type cancelledResult struct {
+	Cancelled string `json:"cancelled"`
+}
+
+func (a *app) wakeCancelCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "cancel ID",
+		Short:   "Drop a check-in, or an arrival that waits",
+		Example: "  imback wake cancel k3x7ab",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.withWakes(func(book *wake.Book, args []string) error {
+			if err := book.Cancel(args[0]); err != nil {
+				return err
+			}
+			return report(a, cancelledResult{args[0]}, func() { a.say("Cancelled %s.", args[0]) })
+		}),
+	}
+}
+
+type ringResult struct {
+	Admission wake.Admission `json:"admission"`
+}
+
+func (a *app) wakeRingCommand() *cobra.Command {
+	var key, priority string
+	cmd := &cobra.Command{
+		Use:   "ring SOURCE TEXT",
+		Short: "Put news from a script in the runtime's inbox",
+		Long: `Put news in the inbox; a TEXT of - is read from standard input. News has no authority,
+and a wake for it may do what config allows its source.`,
+		Example: "  imback wake ring ci \"The build of main failed\" --key build-812 --priority high",
+		Args:    cobra.MinimumNArgs(2),
+	}
+	cmd.RunE = a.withWakes(func(book *wake.Book, args []string) (err error) {
+		text := strings.Join(args[1:], " ")
+		if text == "-" {
+			if text, err = readNews(cmd.InOrStdin()); err != nil {
+				return fmt.Errorf("standard input: %w", err)
+			}
+		}
+		news, err := wake.News(args[0], key, text, wake.Priority(priority))
+		if err != nil {
+			return usageError{err}
+		}
+		admission, err := book.Ring(news)
+		if err != nil {
+			return err
+		}
+		return report(a, ringResult{admission}, func() {
+			a.say("%s", map[wake.Admission]string{
+				wake.Queued: "Queued.", wake.Merged: "Merged with the same news, which still waits.", wake.Duplicate: "Dropped: the same news was handled within the last day.",
+			}[admission])
+		})
+	})
+	cmd.Flags().StringVar(&key, "key", "", "news with the same `KEY` is the same news (default: the text)")
+	cmd.Flags().StringVar(&priority, "priority", string(wake.Normal), "low, normal, high or urgent")
+	return cmd
+}
+
+func readNews(from io.Reader) (string, error) {
+	// UTF-16 takes twice the room, and the rest lets News see that a text is too long.
+	const limit = 4 * wake.MaxText
+	data, err := io.ReadAll(io.LimitReader(from, limit))
+	if err != nil {
+		return "", err
+	} else if len(data) == limit {
+		return "", errors.New("too long for news; put it in a file, and name that")
+	}
+	return textfile.Plain(data)
+}

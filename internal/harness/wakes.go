@@ -1,3 +1,77 @@
 package harness
 
-func (k *kit) addWakes() error { return nil }
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/server/hub"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/harness/wake"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/notice"
+	"github.com/imback/imback/internal/textfile"
+)
+
+// addWakes lets the model arrange check-ins, and counts each turn against the day's budget.
+func (k *kit) addWakes() error {
+	if !k.Has(layout.Wakes) {
+		return nil
+	}
+	book, err := wake.Open(k.Workspace)
+	if err != nil {
+		return err
+	}
+	k.groups = append(k.groups, tool.Fixed("check_ins", "Be woken later, once or repeatedly, to remind the user or look at something", book.Tools()...))
+	k.afterTurn = append(k.afterTurn, func(_ context.Context, outcome talk.Outcome, _ bool) {
+		if err := book.Spend(outcome.Usage.Cost); err != nil {
+			k.Warn(err.Error())
+		}
+	})
+	return nil
+}
+
+// WakeRunner returns what carries out the workspace's wakes, as turns of the hub.
+func WakeRunner(w *workspace.Workspace, turns *hub.Hub) (wake.Runner, error) {
+	book, err := wake.Open(w)
+	if err != nil {
+		return wake.Runner{}, err
+	}
+	runner := wake.Runner{
+		Book: book,
+		Turn: func(ctx context.Context, options talk.Options, input talk.Input) (talk.Outcome, error) {
+			return turns.Send(ctx, options, input, talk.User{})
+		},
+		Deliver:   func(_ context.Context, key, text string) error { return tellOwner(w, key, text) },
+		LastHeard: func() (time.Time, error) { return lastHeard(w) },
+	}
+	passes, err := nightlyPasses(w)
+	for _, pass := range passes {
+		runner.Passes = append(runner.Passes, wake.Pass{Name: pass.Name, Run: func(ctx context.Context, maxCost float64) (string, llm.Usage, error) {
+			defer turns.Hold()()
+			return pass.Run(ctx, maxCost)
+		}})
+	}
+	return runner, err
+}
+
+func nightlyPasses(*workspace.Workspace) ([]wake.Pass, error) { return nil, nil }
+
+// tellOwner leaves the words for the owner's next prompt, in any client.
+func tellOwner(w *workspace.Workspace, _, text string) error {
+	return notice.Post(w.Vault.Dir, "woke, and says (`imback wake log` has it whole): "+textfile.Clip(textfile.OneLine(text), 300))
+}
+
+// lastHeard is when the user last took part in a conversation.
+func lastHeard(w *workspace.Workspace) (time.Time, error) {
+	conversations, err := Conversations(w)
+	for _, c := range conversations {
+		if !strings.HasPrefix(c.Channel, wake.ChannelPrefix) {
+			return c.Updated, err
+		}
+	}
+	return time.Time{}, err
+}

@@ -85,19 +85,23 @@ const (
 	Duplicate Admission = "duplicate"
 )
 
-// Ring puts outside news in the inbox. Without a key, its text is its key.
-func (b *Book) Ring(source Source, key, text string, priority Priority) (admission Admission, err error) {
-	source = Source(strings.ToLower(string(source)))
+// News checks an arrival from outside. Without a key, its text is its key.
+func News(from, key, text string, priority Priority) (Arrival, error) {
+	source := Source(strings.ToLower(from))
 	if err := source.checkOutside(); err != nil {
-		return "", err
+		return Arrival{}, err
 	} else if priority.rank() < 0 {
-		return "", fmt.Errorf("%q is not a priority: use low, normal, high or urgent", priority)
+		return Arrival{}, fmt.Errorf("%q is not a priority: use low, normal, high or urgent", priority)
 	}
-	if text, err = storable(text); err != nil {
-		return "", err
-	}
-	now, sum := b.now(), sha256.Sum256([]byte(cmp.Or(key, text)))
-	news := Arrival{Source: source, Key: fmt.Sprintf("%x", sum[:8]), Text: text, Priority: priority, Time: now}
+	text, err := storable(text)
+	sum := sha256.Sum256([]byte(cmp.Or(key, text)))
+	return Arrival{Source: source, Key: fmt.Sprintf("%x", sum[:8]), Text: text, Priority: priority}, err
+}
+
+// Ring puts News in the inbox.
+func (b *Book) Ring(news Arrival) (admission Admission, err error) {
+	now := b.now()
+	news.Time = now
 	err = b.file.Update(func(s *state) error {
 		if s.hasHandled(news, now) {
 			admission = Duplicate

@@ -39,20 +39,14 @@ type Runner struct {
 
 // Serve runs what is due at each tick until ctx ends. It looks at the clock and
 // sets no timer for a wake, since timers stand still while a machine sleeps.
-func (r Runner) Serve(ctx context.Context, tick time.Duration, warn func(string)) {
-	var lastTrouble string
+func (r Runner) Serve(ctx context.Context, tick time.Duration) error {
 	for {
-		trouble := ""
-		if _, err := r.RunDue(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, safefile.ErrBusy) {
-			trouble = "wakes: " + err.Error()
+		if _, err := r.RunDue(ctx); err != nil && !errors.Is(err, safefile.ErrBusy) {
+			return err
 		}
-		if trouble != "" && trouble != lastTrouble {
-			warn(trouble)
-		}
-		lastTrouble = trouble
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-time.After(tick):
 		}
 	}

@@ -22,6 +22,18 @@ type Leave struct {
 	Send bool `json:"send" toml:"send"`
 }
 
+func (l Leave) String() string {
+	switch {
+	case l.Work && l.Send:
+		return "work and send"
+	case l.Work:
+		return "work"
+	case l.Send:
+		return "read and send"
+	}
+	return "read"
+}
+
 // Wake is the handling of some arrivals from one source.
 type Wake struct {
 	ID       string    `json:"id"`

@@ -87,8 +87,10 @@ func (w *world) add(when When, leave Leave) string {
 	return planned.ID
 }
 
-func (w *world) ring(source Source, text string, priority Priority) Admission {
-	admission, err := w.runner().Ring(source, "", text, priority)
+func (w *world) ring(source, text string, priority Priority) Admission {
+	news, err := News(source, "", text, priority)
+	w.must(err)
+	admission, err := w.runner().Ring(news)
 	w.must(err)
 	return admission
 }
