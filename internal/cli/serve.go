@@ -75,7 +75,7 @@ func (a *app) serve(ctx context.Context, w *workspace.Workspace, addr string) er
 
 // equipServer adds each part's routes and services.
 func (a *app) equipServer(s *server.Server) error {
-	for _, add := range []func(*server.Server) error{} {
+	for _, add := range []func(*server.Server) error{serveWakes} {
 		if err := add(s); err != nil {
 			return err
 		}
