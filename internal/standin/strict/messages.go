@@ -15,7 +15,10 @@ type messagesBody struct {
 	Temperature *float64 `json:"temperature"`
 	TopP        *float64 `json:"top_p"`
 	Thinking    struct {
-		Budget int `json:"budget_tokens"`
+		Budget  int `json:"budget_tokens"`
+		Binding struct {
+			OnMismatch string `json:"prefix_mismatch_behavior"`
+		} `json:"block_binding"`
 	} `json:"thinking"`
 	Output struct {
 		Effort string `json:"effort"`
@@ -73,7 +76,8 @@ func (b *messagesBody) readInto(r *reading) {
 func (b *messagesBody) readBlock(r *reading, role string, block wire.Block) {
 	switch block.Type {
 	case "text":
-		r.require(strings.TrimSpace(block.Text) != "", "text content blocks must contain non-whitespace text")
+		afterReasoning := block.Text != "" && role == "assistant" && r.Last().Reasoning
+		r.require(strings.TrimSpace(block.Text) != "" || afterReasoning, "text content blocks must contain non-whitespace text")
 		r.addContent(role, wire.Content{block})
 	case "image":
 		r.addContent(role, wire.Content{block})
@@ -85,6 +89,9 @@ func (b *messagesBody) readBlock(r *reading, role string, block wire.Block) {
 		}
 		own, history, _ := strings.Cut(block.Signature, ".")
 		r.require(own == seal(b.Model, *block.Thinking), "invalid `signature` in `thinking` block")
+		if history != b.historySeal(r) && b.dropsUnbound(r) {
+			return
+		}
 		r.require(history == b.historySeal(r) || !b.isRecent(),
 			"messages.%d: invalid `signature` in `thinking` block: the block is bound to a different conversation", len(r.Messages))
 		r.extend(*block.Thinking)
@@ -103,6 +110,10 @@ func (b *messagesBody) readBlock(r *reading, role string, block wire.Block) {
 		r.require(false, "unexpected content block of type %q", block.Type)
 	}
 	b.mark(r, block.CacheControl)
+}
+
+func (b *messagesBody) dropsUnbound(r *reading) bool {
+	return b.Thinking.Binding.OnMismatch == "drop_block" && strings.Contains(r.Header.Get("Anthropic-Beta"), "thinking-binding-controls")
 }
 
 func (b *messagesBody) mark(r *reading, cacheControl *struct{}) {

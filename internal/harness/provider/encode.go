@@ -1,0 +1,148 @@
+package provider
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"maps"
+	"net"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/imback/imback/internal/harness/llm"
+)
+
+// keptFor is how many requests an unused encoding outlives.
+const keptFor = 32
+
+// A body is a request whose long list is already encoded.
+type body struct {
+	fields   any
+	listName string
+	elements [][]byte
+}
+
+// encodings keeps each message's JSON by address, so that a step encodes only what is new.
+type encodings struct {
+	mu       sync.Mutex
+	known    map[*llm.Message]*encoding
+	requests int
+}
+
+type encoding struct {
+	json     []byte
+	lastUsed int
+}
+
+func (e *encodings) of(messages []*llm.Message, dialect dialect) ([][]byte, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.known == nil {
+		e.known = map[*llm.Message]*encoding{}
+	}
+	if e.requests++; e.requests%keptFor == 0 {
+		maps.DeleteFunc(e.known, func(_ *llm.Message, old *encoding) bool { return old.lastUsed < e.requests-keptFor })
+	}
+	encoded := make([][]byte, len(messages))
+	for i, message := range messages {
+		known := e.known[message]
+		if known == nil {
+			data, err := dialect.encode(message)
+			if err != nil {
+				return nil, err
+			}
+			known = &encoding{json: data}
+			e.known[message] = known
+		}
+		known.lastUsed, encoded[i] = e.requests, known.json
+	}
+	return encoded, nil
+}
+
+// encode returns a request's JSON in pieces, which are never joined in memory.
+func (m *model) encode(request llm.Request) (net.Buffers, error) {
+	encoded, err := m.encodings.of(request.Messages, m.dialect)
+	if err != nil {
+		return nil, err
+	}
+	body, err := m.dialect.request(request, encoded)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := json.Marshal(body.fields)
+	if err != nil {
+		return nil, err
+	}
+	tail, err := m.dialect.encode(llm.UserText(request.Tail))
+	if err != nil {
+		return nil, err
+	}
+	pieces := make(net.Buffers, 0, 2*len(body.elements)+4)
+	pieces = append(pieces, fields[:len(fields)-1], []byte(`,"`+body.listName+`":[`))
+	opening, comma := len(pieces), []byte(",")
+	for _, element := range append(body.elements, tail) {
+		if len(element) == 0 {
+			continue
+		}
+		if len(pieces) > opening {
+			pieces = append(pieces, comma)
+		}
+		pieces = append(pieces, element)
+	}
+	return append(pieces, []byte("]}")), nil
+}
+
+// elements returns a list's JSON without its brackets.
+func elements[T any](list []T) ([]byte, error) {
+	if len(list) == 0 {
+		return nil, nil
+	}
+	data, err := json.Marshal(list)
+	if err != nil {
+		return nil, err
+	}
+	return data[1 : len(data)-1], nil
+}
+
+// withNative gives a reply its provider's own form.
+func withNative(parts []llm.Part, native any) *llm.Message {
+	message := &llm.Message{Role: llm.Assistant, Parts: parts}
+	if data, err := json.Marshal(native); err == nil {
+		message.Native = &llm.Native{Data: data}
+	}
+	return message
+}
+
+// portableID makes one provider's call id fit for any other.
+func portableID(id string) string {
+	const longest, allowed = 40, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	if id != "" && len(id) <= longest && strings.Trim(id, allowed) == "" {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return "call_" + hex.EncodeToString(sum[:12])
+}
+
+// asObject returns arguments that a provider will take back. Their fault is told in the call's result.
+func asObject(arguments string) string {
+	if json.Valid([]byte(arguments)) && gjson.Parse(arguments).IsObject() {
+		return arguments
+	}
+	return "{}"
+}
+
+func resultText(result *llm.Result) string {
+	if isBlank(result.Text) {
+		return "(no text)"
+	}
+	return result.Text
+}
+
+func dataURL(image llm.Image) string {
+	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -1,0 +1,141 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/imback/imback/internal/harness/llm"
+)
+
+// A dialect only translates, between our terms and one protocol's.
+type dialect interface {
+	// encode returns a message as the JSON of zero or more list elements.
+	encode(message *llm.Message) ([]byte, error)
+	// request returns the body's fields, and the name of the list that the messages go in.
+	// It may change or add to their encodings.
+	request(request llm.Request, encoded [][]byte) (body, error)
+	setHeaders(header http.Header)
+	newFold(request llm.Request, emit func(llm.Delta)) fold
+}
+
+// A fold builds one reply from its events.
+type fold interface {
+	// add reports whether the event was the last.
+	add(data []byte) (last bool, err error)
+	// result is good at any point. It has a Stop once the reply is whole.
+	result() llm.Response
+}
+
+// target is the model that a dialect speaks to.
+type target struct {
+	endpoint
+	facts Facts
+	// id is the name without its provider.
+	id string
+}
+
+func (t target) fullName() string { return t.name + "/" + t.id }
+
+// native returns the provider's own form of a message, if this very model made it.
+func (t target) native(message *llm.Message) []byte {
+	if n := message.Native; n != nil && n.Protocol == t.Protocol && n.Model == t.fullName() {
+		return n.Data
+	}
+	return nil
+}
+
+type model struct {
+	target
+	dialect   dialect
+	encodings encodings
+	transport atomic.Pointer[http.Transport]
+	wait      func(context.Context, time.Duration) error
+}
+
+func newModel(id string, endpoint endpoint, facts Facts) *model {
+	m := &model{target: target{endpoint, facts, id}, wait: sleep}
+	switch endpoint.Protocol {
+	case llm.Messages:
+		m.dialect = &messagesDialect{target: m.target}
+	case llm.Responses:
+		m.dialect = responsesDialect{m.target}
+	case llm.Chat:
+		m.dialect = chatDialect{m.target}
+	}
+	m.transport.Store(newTransport())
+	return m
+}
+
+func (m *model) Info() llm.Info {
+	return llm.Info{Name: m.fullName(), Protocol: m.Protocol, Window: m.facts.Window, AppendOnly: isTrue(m.facts.AppendOnly)}
+}
+
+// Reply counts the tokens of the last attempt, which say how full the window is, and the cost of all.
+func (m *model) Reply(ctx context.Context, request llm.Request, onDelta func(llm.Delta)) (llm.Response, error) {
+	emit := func(delta llm.Delta) {
+		if onDelta != nil && delta != (llm.Delta{}) {
+			onDelta(delta)
+		}
+	}
+	if m.Info().AppendOnly {
+		request.Tail = ""
+	}
+	retries, spent := *cmp.Or(m.Retries, new(defaultRetries)), 0.0
+	for attempt := 0; ; attempt++ {
+		response, err := m.attempt(ctx, request, emit)
+		m.complete(&response)
+		spent += response.Usage.Cost
+		response.Usage.Cost = spent
+		if err == nil {
+			return response, nil
+		}
+		response.Message, response.Stop = nil, ""
+		if ctx.Err() != nil {
+			return response, ctx.Err()
+		}
+		fault := m.explain(err)
+		if messages, ok := m.dialect.(*messagesDialect); ok && messages.unbind(fault) {
+			emit(llm.Delta{Restart: "the history has changed; going on without the reasoning that was bound to it"})
+			continue
+		}
+		if !fault.passing || attempt >= retries {
+			return response, fault
+		}
+		delay := fault.delay(attempt)
+		emit(llm.Delta{Restart: fmt.Sprintf("%v; trying again in %v", fault, delay.Round(time.Second/10))})
+		if err := m.wait(ctx, delay); err != nil {
+			return response, err
+		}
+	}
+}
+
+// complete adds what a stream does not say.
+func (m *model) complete(response *llm.Response) {
+	response.Asked = m.fullName()
+	if response.Answered != "" || response.Stop != "" {
+		response.Answered = m.name + "/" + cmp.Or(response.Answered, m.id)
+	}
+	response.Usage.Cost = cmp.Or(response.Usage.Cost, m.facts.cost(response.Usage))
+	switch message := response.Message; {
+	case message == nil:
+	case response.Stop == llm.Refused:
+		response.Message = &llm.Message{Role: llm.Assistant}
+	case response.Stop != llm.Paused && isBlank(message.Text()) && len(message.Calls()) == 0:
+		message.Native = nil // Reasoning that led to nothing is refused when it is sent back.
+	case message.Native != nil:
+		message.Native.Protocol, message.Native.Model = m.Protocol, m.fullName()
+	}
+}
+
+func sleep(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-time.After(delay):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
