@@ -17,10 +17,29 @@ const TempSuffix = ".imback-tmp"
 // Write replaces the file at path, creating its folder if need be. A symbolic
 // link at path is replaced, not followed.
 func Write(path string, data []byte, perm fs.FileMode) error {
-	if err := replace(path, data, perm); err != nil {
+	if err := put(path, data, perm, os.Rename); err != nil {
 		return fmt.Errorf("write %s: %w", path, cause(err))
 	}
 	return nil
+}
+
+// Create is Write for a new file. If the name is taken, it fails with fs.ErrExist.
+func Create(path string, data []byte, perm fs.FileMode) error {
+	if err := put(path, data, perm, renameToNew); err != nil {
+		return fmt.Errorf("write %s: %w", path, cause(err))
+	}
+	return nil
+}
+
+func renameToNew(temp, path string) error {
+	if os.Link(temp, path) == nil {
+		_ = os.Remove(temp)
+		return nil
+	}
+	if Exists(path) {
+		return fs.ErrExist
+	}
+	return os.Rename(temp, path) // a file system without hard links
 }
 
 // Rewrite replaces the content of a file that belongs to someone else: it
@@ -41,7 +60,7 @@ func Rewrite(path string, data []byte) error {
 	return Write(path, data, perm)
 }
 
-func replace(path string, data []byte, perm fs.FileMode) error {
+func put(path string, data []byte, perm fs.FileMode, rename func(temp, path string) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -53,7 +72,7 @@ func replace(path string, data []byte, perm fs.FileMode) error {
 	_, err = temp.Write(data)
 	err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close())
 	if err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = rename(temp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
