@@ -1,0 +1,124 @@
+package filetools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/imback/imback/hooks"
+	"github.com/imback/imback/internal/gate"
+	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/textfile"
+)
+
+// maxListed is how many line numbers a message gives.
+const maxListed = 8
+
+type editInput struct {
+	Path string `json:"path"`
+	Old  string `json:"old_string"`
+	New  string `json:"new_string"`
+	All  bool   `json:"replace_all,omitempty"`
+}
+
+func (s *set) edit(_ context.Context, in editInput) (tool.Action, error) {
+	switch in.Old {
+	case "":
+		return tool.Action{}, errors.New("old_string is empty; give the text to replace, or use write for a new file")
+	case in.New:
+		return tool.Action{}, errors.New("old_string and new_string are the same, so there is nothing to change")
+	}
+	old, err := s.load(in.Path)
+	if err != nil {
+		return tool.Action{}, err
+	} else if !old.exists {
+		return tool.Action{}, s.explain(old.target, fs.ErrNotExist)
+	}
+	if err := old.canHold(in.New); err != nil {
+		return tool.Action{}, err
+	}
+	places, err := in.find(old.text)
+	if err != nil {
+		return tool.Action{}, fmt.Errorf("%s: %w", old.name, err)
+	}
+	var text strings.Builder
+	done := 0
+	for _, place := range places {
+		text.WriteString(old.text[done:place[0]])
+		text.WriteString(withLineEnd(in.New, lineEndAt(old.text, place[0])))
+		done = place[1]
+	}
+	text.WriteString(old.text[done:])
+	effect := hooks.Write{Op: gate.Modify, Content: in.New, Edits: []gate.Edit{{Old: in.Old, New: in.New}}}
+	return s.changing(old, text.String(), effect, fmt.Sprintf("Edited %s at %s.", old.name, linesOf(old.text, places))), nil
+}
+
+// find returns the start and end of each text to replace. A line end matches either kind.
+func (in editInput) find(text string) ([][]int, error) {
+	exact, err := regexp.Compile(withLineEnd(regexp.QuoteMeta(strings.ReplaceAll(in.Old, "\r\n", "\n")), `\r?\n`))
+	if err != nil {
+		return nil, errors.New("old_string is too long; replace less at a time")
+	}
+	places := exact.FindAllStringIndex(text, -1)
+	if len(places) == 0 {
+		return nil, in.notFound(text)
+	}
+	if in.All {
+		return places, nil
+	}
+	if first := places[0]; len(places) == 1 {
+		// A second match may overlap the first. One that only drops its "\r" is the same.
+		next := first[0] + 1
+		if strings.HasPrefix(text[first[0]:], "\r\n") {
+			next++
+		}
+		if second := exact.FindStringIndex(text[next:]); second != nil {
+			places = append(places, []int{next + second[0], next + second[1]})
+		}
+	}
+	if len(places) > 1 {
+		return nil, fmt.Errorf("old_string matches in %d places, at %s; add the text around the one that you mean, or set replace_all", len(places), linesOf(text, places))
+	}
+	return places, nil
+}
+
+// notFound tells the usual slips apart.
+func (in editInput) notFound(text string) error {
+	words := strings.Fields(regexp.QuoteMeta(in.Old))
+	if loose, err := regexp.Compile(strings.Join(words, `\s*`)); err == nil && len(words) > 0 {
+		if places := loose.FindAllStringIndex(text, maxListed+1); places != nil {
+			return fmt.Errorf("old_string is not in the file, but the text at %s differs only in white space; read that and copy it exactly", linesOf(text, places))
+		}
+	}
+	if number, _, found := strings.Cut(in.Old, "\t"); found {
+		if _, err := strconv.Atoi(number); err == nil {
+			return errors.New("old_string is not in the file; leave out the line numbers that read puts before each line")
+		}
+	}
+	return errors.New("old_string is not in the file; read the file again and copy the text exactly")
+}
+
+// lineEndAt returns the ending of the line that holds an offset, or else the file's first.
+func lineEndAt(text string, offset int) string {
+	if rest := text[offset:]; strings.Contains(rest, "\n") {
+		return textfile.LineEnd(rest)
+	}
+	return textfile.LineEnd(text)
+}
+
+func linesOf(text string, places [][]int) string {
+	var numbers []string
+	for _, place := range places[:min(len(places), maxListed)] {
+		numbers = append(numbers, strconv.Itoa(1+strings.Count(text[:place[0]], "\n")))
+	}
+	if len(places) == 1 {
+		return "line " + numbers[0]
+	} else if len(places) > maxListed {
+		numbers = append(numbers, "…")
+	}
+	return "lines " + strings.Join(numbers, ", ")
+}

@@ -1,0 +1,41 @@
+// Package filetools is the runtime's core: read, write, edit, patch, search and
+// bash. What is written is what was shown for approval, to a file that has not
+// changed since. Read and search never show the vault's private files.
+package filetools
+
+import (
+	"embed"
+	"strings"
+
+	"github.com/imback/imback/internal/harness/shell"
+	"github.com/imback/imback/internal/harness/tool"
+)
+
+//go:embed descriptions
+var descriptions embed.FS
+
+func describe(name string) string {
+	text, _ := descriptions.ReadFile("descriptions/" + name + ".txt") // a test reads them all
+	return strings.TrimSpace(string(text))
+}
+
+// set is what one conversation's tools share.
+type set struct {
+	Places
+	shell *shell.Shell
+	known known
+}
+
+// New returns the tools for one conversation.
+func New(places Places, sh *shell.Shell) []tool.Tool {
+	s := &set{Places: places.resolved(), shell: sh}
+	read, search := tool.New("read", describe("read"), s.read), tool.New("search", describe("search"), s.search)
+	read.ForErrands, search.ForErrands = true, true
+	return []tool.Tool{
+		read, search,
+		tool.New("write", describe("write"), s.write),
+		tool.New("edit", describe("edit"), s.edit),
+		tool.New("patch", describe("patch"), s.patch),
+		tool.New("bash", describe("bash"), s.bash),
+	}
+}
