@@ -39,3 +39,15 @@ func ReadLog(path string) []byte {
 	older, _ := Read(path+olderSuffix, maxRecord)
 	return slices.Concat(older, newer)
 }
+
+// Sync makes what has been appended to a file outlast a loss of power.
+func Sync(path string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|noFollow, 0)
+	if err == nil {
+		err = errors.Join(f.Sync(), f.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, cause(err))
+	}
+	return nil
+}

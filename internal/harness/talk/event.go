@@ -36,7 +36,7 @@ const (
 // Event is one thing that happened in a conversation. `imback run --json` prints these.
 type Event struct {
 	Kind Kind `json:"type"`
-	// Seq rises with each saved event, and is zero for the others.
+	// Seq rises with each saved event, though not by one, and is zero for the others.
 	Seq          int            `json:"seq,omitempty"`
 	Conversation string         `json:"conversation"`
 	Time         time.Time      `json:"time"`

@@ -14,6 +14,9 @@ import (
 // ErrBusy means that the conversation is in the middle of a reply, in this process or another.
 var ErrBusy = errors.New("the conversation is already replying")
 
+// ErrNoConversation means that there is none to resume or continue.
+var ErrNoConversation = errors.New("no conversation")
+
 // Opener starts a conversation or takes one up again.
 type Opener func(context.Context, Options) (Conversation, error)
 
@@ -60,7 +63,7 @@ type Conversation interface {
 	Close() error
 }
 
-// Input opens a turn.
+// Input opens a turn. An empty one takes up the turn that was interrupted.
 type Input struct {
 	Text   string
 	Images []llm.Image
@@ -109,6 +112,8 @@ const (
 	Stopped    Ending = "stopped"
 	Failed     Ending = "failed"
 	OverBudget Ending = "over budget"
+	// Interrupted turns lost their process.
+	Interrupted Ending = "interrupted"
 	// Unmet turns ended with a success criterion failing.
 	Unmet Ending = "criteria unmet"
 )
@@ -127,15 +132,19 @@ type Outcome struct {
 type Status struct {
 	ID string `json:"id"`
 	// Title is the start of the first prompt.
-	Title   string    `json:"title"`
-	Channel string    `json:"channel,omitempty"`
+	Title   string `json:"title"`
+	Channel string `json:"channel,omitempty"`
+	// Parent is the conversation that started this fork.
+	Parent  string    `json:"parent,omitempty"`
 	Dir     string    `json:"dir"`
 	Updated time.Time `json:"updated"`
 	Model   string    `json:"model"`
 	// Tokens of the model's Window are in use.
-	Tokens      int       `json:"tokens"`
-	Window      int       `json:"window"`
-	Usage       llm.Usage `json:"usage"`
-	Busy        bool      `json:"busy"`
-	AutoApprove bool      `json:"auto_approve"`
+	Tokens int       `json:"tokens"`
+	Window int       `json:"window"`
+	Usage  llm.Usage `json:"usage"`
+	Busy   bool      `json:"busy"`
+	// Ending is the last turn's.
+	Ending      Ending `json:"ending,omitempty"`
+	AutoApprove bool   `json:"auto_approve"`
 }

@@ -1,0 +1,252 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/imback/imback/hooks"
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/runlog"
+	"github.com/imback/imback/internal/harness/talk"
+)
+
+// turn is the work on one prompt.
+type turn struct {
+	*Conversation
+	user   talk.User
+	stop   context.CancelFunc
+	over   chan struct{}
+	prompt string
+	// requests counts those that this process has made, and said is the last reply's words.
+	requests int
+	said     string
+	// worked says that the turn was run, and not merely looked up.
+	worked bool
+	review
+	compaction
+
+	// showing keeps events in order, and deciding keeps to one question at a time.
+	showing, deciding sync.Mutex
+
+	// shared guards the rest while errands run side by side.
+	shared  sync.Mutex
+	need    Need
+	route   Route
+	class   llm.Class
+	outcome talk.Outcome
+	// unsaved is what was spent that no record accounts for yet.
+	unsaved llm.Usage
+	// heard is what the hooks have said to the model since the last request.
+	heard []string
+}
+
+// limitError ends a turn that met a limit which the user set.
+type limitError struct {
+	ending talk.Ending
+	reason string
+}
+
+func (e limitError) Error() string { return e.reason }
+
+// take runs the turn that the input opens, or the one that it names.
+func (t *turn) take(ctx context.Context, input talk.Input) error {
+	state := t.run.State()
+	if end := state.EndOf(input.Key); end != 0 {
+		return t.recall(end)
+	}
+	var err error
+	switch isEmpty := strings.TrimSpace(input.Text) == "" && len(input.Images) == 0; {
+	case state.Turn != 0 && (isEmpty || input.Key != "" && input.Key == state.Key):
+		err = t.takeUp(ctx, state.Turn)
+	case isEmpty:
+		err = errors.New("the prompt is empty, and there is no interrupted turn to take up")
+	default:
+		err = t.open(ctx, input)
+	}
+	if err != nil {
+		return err
+	}
+	t.worked = true
+	return t.end(ctx, t.work(ctx))
+}
+
+// recall answers a prompt that has been sent before.
+func (t *turn) recall(end int) error {
+	record, err := t.run.At(end)
+	if err != nil || record.Outcome == nil {
+		return cmp.Or(err, fmt.Errorf("%s: no outcome at byte %d", t.run.Path(), end))
+	}
+	if t.outcome = *record.Outcome; t.outcome.Ending == talk.Failed {
+		return errors.New(t.outcome.Error)
+	}
+	return nil
+}
+
+func (t *turn) open(ctx context.Context, input talk.Input) error {
+	if t.run.State().Turn != 0 {
+		if err := t.saveEnd(talk.Outcome{Ending: talk.Interrupted}); err != nil {
+			return err
+		}
+	}
+	// The hooks mark where the turn begins in the log, so they hear of it first.
+	t.greet(ctx, input.Text)
+	return t.save(runlog.Record{
+		Event:    talk.Event{Kind: talk.Prompt, Text: input.Text, From: input.From, Key: input.Key, Images: len(input.Images)},
+		Pictures: input.Images, Brief: t.run.State().Parent != "",
+	})
+}
+
+// takeUp goes on with an interrupted turn, on what is left of its budgets.
+func (t *turn) takeUp(ctx context.Context, prompt int) error {
+	var text string
+	err := t.run.Each(prompt, t.run.State().Size, func(r runlog.Record) bool {
+		if r.Response != nil {
+			t.outcome.Usage = t.outcome.Usage.Plus(r.Response.Usage)
+		}
+		if r.Kind == talk.Prompt {
+			text = r.Text
+		} else if r.Kind == talk.Reply {
+			t.said = r.Text
+			t.outcome.Steps, t.outcome.Text = t.outcome.Steps+1, cmp.Or(r.Text, t.outcome.Text)
+		}
+		return true
+	})
+	t.greet(ctx, text)
+	return err
+}
+
+func (t *turn) greet(ctx context.Context, prompt string) {
+	if !t.greeted {
+		t.greeted = true
+		t.hook(ctx, hooks.Event{Kind: hooks.SessionStart, Resumed: t.run.State().Size > 0})
+	}
+	t.prompt = prompt
+	t.hook(ctx, hooks.Event{Kind: hooks.Prompt, Text: prompt})
+}
+
+func (t *turn) work(ctx context.Context) error {
+	// An interrupted turn may have had its last reply already.
+	for isAnswered := t.run.Window().IsAnswered(); ; isAnswered = len(t.run.Window().Waiting) == 0 {
+		if err := t.choose(ctx); err != nil {
+			return err
+		}
+		if calls := t.run.Window().Waiting; len(calls) > 0 {
+			if err := t.callAll(ctx, calls); err != nil {
+				return err
+			}
+		} else if isAnswered {
+			if goOn, err := t.judge(ctx); err != nil || !goOn {
+				return err
+			}
+		}
+		if err := cmp.Or(ctx.Err(), t.checkBudgets()); err != nil {
+			return err
+		}
+		if err := t.step(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *turn) checkBudgets() error {
+	switch options := t.setup.Options; {
+	case options.MaxSteps > 0 && t.outcome.Steps >= options.MaxSteps:
+		return limitError{talk.OverBudget, fmt.Sprintf("the turn has used its %d steps; send another prompt to go on, or raise max_steps", options.MaxSteps)}
+	case options.MaxCost > 0 && t.outcome.Usage.Cost >= options.MaxCost:
+		return limitError{talk.OverBudget, fmt.Sprintf("the turn has spent $%.4g of its $%.4g; send another prompt to go on, or raise max_cost", t.outcome.Usage.Cost, options.MaxCost)}
+	}
+	return nil
+}
+
+// end saves how the turn went. Only a failure is an error to the caller: a stop or a limit was asked for.
+func (t *turn) end(ctx context.Context, cause error) error {
+	limit, isLimit := errors.AsType[limitError](cause)
+	switch {
+	case cause == nil:
+		t.outcome.Ending = talk.Done
+	case ctx.Err() != nil:
+		t.outcome.Ending, cause = talk.Stopped, nil
+	case isLimit:
+		t.outcome.Ending, t.outcome.Error, cause = limit.ending, limit.reason, nil
+	default:
+		t.outcome.Ending, t.outcome.Error = talk.Failed, cause.Error()
+	}
+	err := t.settleCalls()
+	if t.outcome.Ending != talk.Done {
+		t.hook(ctx, hooks.Event{Kind: hooks.Stopped})
+	}
+	return errors.Join(cause, err, t.saveEnd(t.outcome))
+}
+
+func (t *turn) saveEnd(outcome talk.Outcome) error {
+	record := runlog.Record{Event: talk.Event{Kind: talk.TurnEnd, Outcome: &outcome}}
+	if t.unsaved != (llm.Usage{}) {
+		record.Spent = new(t.unsaved)
+	}
+	return t.save(record)
+}
+
+// spend counts what no reply's record will: a failed request, or a sub-run.
+func (t *turn) spend(usage llm.Usage) {
+	t.shared.Lock()
+	defer t.shared.Unlock()
+	t.outcome.Usage, t.unsaved = t.outcome.Usage.Plus(usage), t.unsaved.Plus(usage)
+}
+
+// save appends a record, and then shows it.
+func (t *turn) save(record runlog.Record) error {
+	_, err := t.saveAt(record)
+	return err
+}
+
+func (t *turn) saveAt(record runlog.Record) (seq int, err error) {
+	t.showing.Lock()
+	defer t.showing.Unlock()
+	record, err = t.run.Append(record)
+	if err == nil && t.user.See != nil && record.IsShown() {
+		t.user.See(record.Event)
+	}
+	return record.Seq, err
+}
+
+// show passes on what is not saved.
+func (t *turn) show(kind talk.Kind, text string) {
+	if t.user.See == nil || text == "" {
+		return
+	}
+	t.showing.Lock()
+	defer t.showing.Unlock()
+	t.user.See(talk.Event{Kind: kind, Conversation: t.run.ID(), Time: time.Now(), Text: text})
+}
+
+// notify tells the user something. If it cannot be saved, the next record fails too and says why.
+func (t *turn) notify(text string) {
+	if text != "" {
+		_ = t.save(runlog.Record{Event: talk.Event{Kind: talk.Notice, Text: text}})
+	}
+}
+
+// tell adds the loop's own words to the history.
+func (t *turn) tell(text string) error {
+	return t.save(runlog.Record{Event: talk.Event{Kind: runlog.Note, Text: text}})
+}
+
+// hook passes an event to the handler, its context on to the model and its notice to the user.
+func (t *turn) hook(ctx context.Context, event hooks.Event) hooks.Reply {
+	if t.setup.Hook == nil {
+		return hooks.Reply{}
+	}
+	reply := t.setup.Hook(ctx, event)
+	t.notify(reply.Notice)
+	if reply.Context != "" {
+		t.shared.Lock()
+		defer t.shared.Unlock()
+		t.heard = append(t.heard, reply.Context)
+	}
+	return reply
+}
