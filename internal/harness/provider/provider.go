@@ -50,7 +50,7 @@ func Load(w *workspace.Workspace) (*Set, error) {
 	}
 	for name, facts := range s.settings.Facts {
 		if err := facts.validate(); err != nil {
-			return nil, fmt.Errorf("%s: [models.facts.%q]: %w", layout.Config, name, err)
+			return nil, w.Fault(layout.Models, fmt.Errorf("facts.%q: %w", name, err))
 		}
 	}
 	return s, nil

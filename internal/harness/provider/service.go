@@ -83,7 +83,7 @@ func loadServices(w *workspace.Workspace) (map[string]service, error) {
 			s.KeyVariable, s.tokenVariable = given.KeyVariable, ""
 		}
 		if err := s.validate(); err != nil {
-			return nil, fmt.Errorf("%s: [providers.%s]: %w", layout.Config, name, err)
+			return nil, w.Fault(layout.Providers, fmt.Errorf("%s: %w", name, err))
 		}
 		services[name] = s
 	}

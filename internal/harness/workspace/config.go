@@ -120,3 +120,12 @@ func (w *Workspace) Fault(table layout.Table, err error) error {
 	}
 	return fmt.Errorf("%s: [%s]: %w", strings.Join(paths, " or "), table, err)
 }
+
+// WithoutProject returns the workspace with the user's own settings alone. It
+// leaves warnings about them to the whole.
+func (w *Workspace) WithoutProject() *Workspace {
+	own := *w
+	own.Warn = func(string) {}
+	own.files = slices.DeleteFunc(slices.Clone(w.files), func(f configFile) bool { return f.cloned })
+	return &own
+}
