@@ -1,5 +1,142 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
 
-func (a *app) refineCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/refine"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+type refineOptions struct {
+	proposer string
+	commit   bool
+	only     []int
+}
+
+type refineResult struct {
+	refine.Plan
+	Committed bool `json:"committed"`
+}
+
+func (a *app) refineCommands() []*cobra.Command {
+	var options refineOptions
+	cmd := &cobra.Command{
+		Use:   "refine",
+		Short: "Improve prompts, memories, skills and subagents from recent conversations",
+		Long: `Show the changes that a model proposes from about 16 KB of recent messages, each
+with its evidence. The dedupe proposer finds notes that say the same, with no model.
+
+Nothing is changed without --commit, which applies exactly the last preview, through
+the regressions. With no preview waiting, it makes one, and shows what it applies.`,
+		Example: "  imback refine\n  imback refine --commit --only 1,3\n  imback refine --proposer dedupe",
+		Args:    cobra.NoArgs,
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			switch {
+			case !slices.Contains([]string{"", refine.ByModel, refine.ByDedupe}, options.proposer):
+				return usagef("--proposer %q: give %s or %s", options.proposer, refine.ByModel, refine.ByDedupe)
+			case options.commit:
+				return a.commitRefinement(ctx, w, options)
+			case options.only != nil:
+				return usagef("--only chooses what --commit applies")
+			}
+			return a.previewRefinement(ctx, w, options)
+		}),
+	}
+	cmd.Flags().StringVar(&options.proposer, "proposer", "", "`WHO` proposes: model (the default) or dedupe")
+	cmd.Flags().BoolVar(&options.commit, "commit", false, "apply the last preview")
+	cmd.Flags().IntSliceVar(&options.only, "only", nil, "apply only the changes with these `NUMBERS`")
+	cmd.AddCommand(a.refineStatsCommand())
+	return []*cobra.Command{cmd}
+}
+
+func (a *app) previewRefinement(ctx context.Context, w *workspace.Workspace, options refineOptions) error {
+	// An agent's preview must not take the place of the one that the user has read.
+	isAgent := a.onlyForPeople("") != nil
+	plan, waited, err := propose(ctx, w, options.proposer)
+	if err == nil && !isAgent {
+		err = refine.Previewed.Save(w, plan)
+		if err == nil && waited {
+			err = refine.Waiting.Clear(w)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return report(a, refineResult{Plan: plan}, func() { a.printPreview(plan, isAgent) })
+}
+
+// propose takes up what automatic runs have left before it asks a model again.
+func propose(ctx context.Context, w *workspace.Workspace, proposer string) (plan refine.Plan, waited bool, err error) {
+	if proposer == refine.ByDedupe {
+		plan, err = refine.Dedupe(ctx, w)
+		return plan, false, err
+	}
+	if plan, waited, err = refine.Waiting.Load(w); waited || err != nil {
+		return plan, waited, err
+	}
+	choose := func(ctx context.Context) (llm.Model, error) {
+		model, err := harness.ModelAt(ctx, w, refine.Level, "refine")
+		if err != nil {
+			return nil, fmt.Errorf("%w\n`imback refine --proposer dedupe` needs no model", err)
+		}
+		return model, nil
+	}
+	plan, err = refine.Propose(ctx, w, choose, time.Time{})
+	if errors.Is(err, refine.ErrNoEvidence) {
+		w.Warn(err.Error())
+		return refine.Plan{Proposer: refine.ByModel, Made: time.Now(), Changes: []refine.Change{}}, false, nil
+	}
+	return plan, false, err
+}
+
+func (a *app) commitRefinement(ctx context.Context, w *workspace.Workspace, options refineOptions) error {
+	if err := a.onlyForPeople("commit a refinement"); err != nil {
+		return err
+	}
+	plan, spent, err := planToCommit(ctx, w, options)
+	if err != nil {
+		return err
+	}
+	for _, number := range options.only {
+		if number < 1 || number > len(plan.Changes) {
+			return usagef("--only %d: the preview has %s", number, count(len(plan.Changes), "change"))
+		}
+	}
+	wanted := func(c refine.Change) bool { return options.only == nil || slices.Contains(options.only, c.Number) }
+	previewed := slices.Clone(plan.Changes)
+	if err = refine.Commit(ctx, w, plan, wanted); err == nil && spent != "" {
+		err = spent.Clear(w)
+	}
+	// What was made before a failure is still reported, with the way to undo it.
+	reportErr := report(a, refineResult{Plan: plan, Committed: err == nil}, func() { a.printCommitted(plan) })
+	for i, change := range plan.Changes {
+		if err == nil && change.Refused != previewed[i].Refused {
+			err = fmt.Errorf("change %d was not applied: %s", change.Number, change.Refused)
+		}
+	}
+	return errors.Join(err, reportErr)
+}
+
+// planToCommit also returns the slot that the plan came from, if any.
+func planToCommit(ctx context.Context, w *workspace.Workspace, options refineOptions) (refine.Plan, refine.Slot, error) {
+	plan, found, err := refine.Previewed.Load(w)
+	switch {
+	case err != nil || found && (options.proposer == "" || options.proposer == plan.Proposer):
+		return plan, refine.Previewed, err
+	case options.only != nil:
+		return plan, "", usagef("--only picks from a preview, and none is waiting; run `imback refine` first")
+	}
+	plan, waited, err := propose(ctx, w, options.proposer)
+	if waited {
+		return plan, refine.Waiting, err
+	}
+	return plan, "", err
+}

@@ -96,6 +96,7 @@ func (e *Effects) guardImback(run shellline.Run, p policy.Policy) builtin {
 		is("check", "remove"), is("check", "grant"), is("inbox", "accept"), is("inbox", "edit"), is("rollback"), is("share"),
 		(is("allow") || is("uninstall") || is("init") && run.Has("--vault")) && !run.Has("--dry-run"),
 		is("pause") && !run.Has("--off"),
+		is("refine") && run.Has("--commit"),
 		(is("run") || is("chat")) && slices.Contains(run.Changed, "IMBACK"),
 		is("hermes", "model") && (len(run.Operands) > 2 || run.Has("--model", "--calls-per-day")),
 		is("hermes", "run") && slices.ContainsFunc(e.paths(run.Dir, run.Values("--transcript")), func(path string) bool {

@@ -3,18 +3,16 @@ package extend
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
-	"github.com/imback/imback/routecards"
-	"github.com/imback/imback/routecards/build"
 	"github.com/imback/imback/vault"
 	"github.com/imback/imback/vault/parse"
 )
@@ -42,16 +40,20 @@ type definition struct {
 	unlisted bool
 }
 
-// define reads a definition, whose name is its file's unless it gives one.
-func define(f file, name string) definition {
-	note, _ := parse.Note(vault.NoteID(name), []byte(f.text)) // it is text
-	keys := parse.KeysOf([]byte(f.text))
+// define names a definition after the end of its note's id, unless it gives a name.
+func define(filePath string, note vault.Note, keys parse.Keys) definition {
 	return definition{
-		name:        cmp.Or(keys.Text("name"), name),
+		name:        cmp.Or(keys.Text("name"), path.Base(string(note.ID))),
 		description: textfile.Clip(redact.Text(cmp.Or(note.Description, note.Title)), maxDescription),
-		body:        note.Body, path: f.path, keys: keys,
+		body:        note.Body, path: filePath, keys: keys,
 		unlisted: keys.Flag("disable-model-invocation"),
 	}
+}
+
+// define reads a client's file as the vault reads a note.
+func (f file) define(name string) definition {
+	note, _ := parse.Note(vault.NoteID(name), []byte(f.text)) // it is text
+	return define(f.path, note, parse.KeysOf([]byte(f.text)))
 }
 
 // Importance reads a note's, which is middling unless it says otherwise.
@@ -62,44 +64,20 @@ func Importance(keys parse.Keys) int {
 	return usualImportance
 }
 
-// IsFor reports whether what names the wanted model, or none, applies to a
-// model. A name without a provider fits that model at any provider.
-func IsFor(wanted, model string) bool {
-	wanted, model = strings.ToLower(wanted), strings.ToLower(model)
-	return wanted == "" || strings.HasSuffix("/"+model, "/"+wanted)
-}
-
-// Notes lists the project's and then the personal notes of these kinds, as they were last indexed.
-func Notes(w *workspace.Workspace, kinds ...notekind.Kind) ([]notekind.Note, error) {
-	vaults := slices.Compact([]*vault.Vault{w.Vault, w.Personal})
-	index, err := routecards.Open(vaults...)
-	if err != nil {
-		// A fresh clone has no index yet.
-		_ = index.Close()
-		for _, v := range vaults {
-			_, _ = build.Update(v) // opening it says what is wrong
-		}
-		index, err = routecards.Open(vaults...)
-	}
-	defer index.Close()
-	notes, listErr := index.OfKind(notekind.Query{Kinds: kinds})
-	return notes, errors.Join(err, listErr)
-}
-
 // fromVault returns the definitions of one kind that hold in a conversation:
 // the most important first, and among equals the narrowest in scope.
-func fromVault(w *workspace.Workspace, kind notekind.Kind, conversation string) ([]definition, error) {
-	notes, errs := Notes(w, kind)
+func fromVault(w *workspace.Workspace, kind notekind.Kind, conversation string) (_ []definition, errs error) {
 	var ofSession, lasting []definition
-	for _, note := range notes {
-		d, err := readNote(note)
-		switch session := d.keys.Text(SessionKey); {
-		case err != nil:
-			errs = errors.Join(errs, err)
-		case session == "":
-			lasting = append(lasting, d)
-		case session == conversation:
-			ofSession = append(ofSession, d)
+	for _, v := range slices.Compact([]*vault.Vault{w.Vault, w.Personal}) {
+		notes, err := kept.Load(v, notekind.Query{Kinds: []notekind.Kind{kind}})
+		errs = errors.Join(errs, err)
+		for _, note := range notes {
+			switch d := define(v.Path(note.File), note.Note, note.Keys); note.Keys.Text(SessionKey) {
+			case "":
+				lasting = append(lasting, d)
+			case conversation:
+				ofSession = append(ofSession, d)
+			}
 		}
 	}
 	all := slices.Concat(ofSession, lasting)
@@ -107,23 +85,12 @@ func fromVault(w *workspace.Workspace, kind notekind.Kind, conversation string) 
 	return all, errs
 }
 
-func readNote(note notekind.Note) (definition, error) {
-	if err := note.Vault.Confine(note.File); err != nil {
-		return definition{}, err
-	}
-	data, err := note.Vault.Read(note.File)
-	if err != nil {
-		return definition{}, err
-	}
-	f := file{path: note.Vault.Path(note.File)}
-	if f.text, err = textfile.Plain(data); err != nil {
-		return definition{}, fmt.Errorf("%s: %w", f.path, err)
-	}
-	return define(f, path.Base(string(note.File.ID()))), nil
-}
-
+// forModel drops what is meant for another. A name without a provider fits that model at any.
 func forModel(all []definition, model string) []definition {
-	return slices.DeleteFunc(all, func(d definition) bool { return !IsFor(d.keys.Text(ModelKey), model) })
+	return slices.DeleteFunc(all, func(d definition) bool {
+		wanted := strings.ToLower(d.keys.Text(ModelKey))
+		return wanted != "" && !strings.HasSuffix("/"+strings.ToLower(model), "/"+wanted)
+	})
 }
 
 // firstOfEachName lets an earlier definition hide the later ones of its name.

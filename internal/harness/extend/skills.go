@@ -77,7 +77,7 @@ func readSkill(folder place) (definition, error) {
 	if f.path == "" {
 		return definition{}, err
 	}
-	skill := define(f, filepath.Base(folder.dir))
+	skill := f.define(filepath.Base(folder.dir))
 	forCodex, err := folder.read(filepath.Join(folder.dir, "agents", "openai.yaml"))
 	skill.unlisted = skill.unlisted || strings.Contains(forCodex.text, "allow_implicit_invocation: false")
 	return skill, err

@@ -28,7 +28,7 @@ func (c *Conversation) Subagents() (subagents []tool.Subagent) {
 			f, err := p.read(path)
 			warn(c.w, err)
 			// Without a description it is a README, which Claude Code passes over too.
-			if d := define(f, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))); d.keys.Text("description") != "" {
+			if d := f.define(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))); d.keys.Text("description") != "" {
 				all = append(all, d)
 			}
 		}

@@ -59,7 +59,7 @@ func Configured(w *workspace.Workspace) (servers []*Server, err error) {
 			continue
 		}
 		if err := s.validate(name); err != nil {
-			return nil, fmt.Errorf("%s: [mcp.%s]: %w", layout.Config, name, err)
+			return nil, w.Fault(layout.MCP, fmt.Errorf("server %q: %w", name, err))
 		}
 		servers = append(servers, &Server{name: name, settings: s, w: w})
 	}
