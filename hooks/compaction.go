@@ -45,7 +45,8 @@ func (h *handler) collectAnchor(announce bool) Reply {
 func (h *handler) anchorBlock(token string) string {
 	a, err := h.session.Anchor(h.ctx, h.vault)
 	h.fault(errors.Join(err, h.session.NewWindow(h.vault)))
-	return block.Render(budget, append([]block.Block{render.Anchor(a, h.session.Key, token)}, h.standing()...)...)
+	standing, _ := h.standing()
+	return block.Render(budget, append([]block.Block{render.Anchor(a, h.session.Key, token)}, standing...)...)
 }
 
 func (h *handler) beforeTool() Reply {

@@ -2,13 +2,16 @@ package hooks
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/imback/imback/internal/auditdue"
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/render"
+	"github.com/imback/imback/internal/roots"
 	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/snapshot"
+	"github.com/imback/imback/vault"
 )
 
 const (
@@ -31,11 +34,15 @@ func (h *handler) start() Reply {
 	if !h.firstTime(block.Render(budget, relay...), twinWindow) && relay != nil {
 		return Reply{}
 	}
-	reply := say(append(relay, h.standing()...)...)
+	standing, rootsErr := h.standing()
+	reply := say(append(relay, standing...)...)
 	if !h.Nested {
 		var err error
 		reply.Notice, err = auditdue.Notice(h.vault.Dir)
 		h.fault(err)
+		if rootsErr != nil {
+			reply.Notice = strings.TrimSpace(reply.Notice + "\nimback gave this session no identity: " + block.Escape(rootsErr.Error()))
+		}
 	}
 	return reply
 }
@@ -62,13 +69,27 @@ func (h *handler) relay() []block.Block {
 }
 
 // standing returns what every context window needs and this one lacks: the
-// pinned notes, and the rule text if the client has not loaded it.
-func (h *handler) standing() []block.Block {
+// pinned notes, the roots, and the rule text if the client has not loaded it.
+// The error, which is logged already, says why the roots are missing.
+func (h *handler) standing() ([]block.Block, error) {
 	blocks := h.pins()
+	files, err := h.roots()
+	if h.fault(err); len(files) > 0 && h.firstTime(roots.Sum(files), session.Forever) {
+		blocks = append(blocks, render.Roots(files))
+	}
 	if h.RulesLoaded != nil && !h.RulesLoaded(h.vault.Worktree) && h.firstTime("rules", session.Forever) {
 		blocks = append(blocks, render.Rules())
 	}
-	return blocks
+	return blocks, err
+}
+
+// roots are for the main agent alone. imback's own has them in its system prompt.
+func (h *handler) roots() ([]roots.File, error) {
+	if h.Agent != "" || h.Client == "imback" {
+		return nil, nil
+	}
+	personal, _ := vault.OpenPersonal(h.vault.Home) // the pins have logged any fault
+	return roots.Named(personal, h.vault).ReadRoots()
 }
 
 func (h *handler) subagentStart() Reply {

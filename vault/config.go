@@ -18,6 +18,8 @@ type Config struct {
 	FingerprintEnv []string
 	// Accepted are the differences between the clients that the parity audit lets pass.
 	Accepted []Acceptance
+	// Identity is nil unless there is an [identity] table.
+	Identity *Identity
 	// Warnings name the keys that this release does not know. They are no
 	// error, since a teammate's newer release may have written them.
 	Warnings []string
@@ -33,8 +35,24 @@ type Acceptance struct {
 	Reason string `toml:"reason"`
 }
 
+// Identity says who the assistant is. Its paths start at the project's main
+// checkout, or at the personal vault.
+type Identity struct {
+	// Roots are the files that every client is given.
+	Roots []string `toml:"roots"`
+	// Voice is the file that says how imback's own agent talks.
+	Voice string `toml:"voice"`
+	// Models has a note for each provider/name, in which * stands for anything.
+	Models map[string]string `toml:"models"`
+	// RepeatTokens is how often the voice is repeated in a history that cannot be edited.
+	RepeatTokens int `toml:"repeat_tokens"`
+	// StockPhrases are tallied beside the built-in ones.
+	StockPhrases []string `toml:"stock_phrases"`
+}
+
 type configFile struct {
-	Format      int `toml:"format"`
+	Format      int       `toml:"format"`
+	Identity    *Identity `toml:"identity"`
 	Fingerprint struct {
 		Env []string `toml:"env"`
 	} `toml:"fingerprint"`
@@ -46,6 +64,7 @@ type configFile struct {
 var knownKeys = []string{
 	"format", "fingerprint", "fingerprint.env",
 	"parity", "parity.accept", "parity.accept.item", "parity.accept.client", "parity.accept.reason",
+	"identity", "identity.roots", "identity.voice", "identity.models", "identity.repeat_tokens", "identity.stock_phrases",
 }
 
 func readConfig(path string) (Config, error) {
@@ -69,7 +88,7 @@ func readConfig(path string) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
-	config := Config{FingerprintEnv: file.Fingerprint.Env, Accepted: file.Parity.Accept}
+	config := Config{FingerprintEnv: file.Fingerprint.Env, Accepted: file.Parity.Accept, Identity: file.Identity}
 	for _, key := range meta.Undecoded() {
 		if layout.Table(key[0]).IsKnown() {
 			continue

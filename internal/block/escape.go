@@ -33,6 +33,10 @@ func Escape(text string) string {
 	return out.String()
 }
 
+// EscapeTrusted is Escape without the indentation, for the user's own
+// instructions, whose headings are meant as headings.
+func EscapeTrusted(text string) string { return strings.ReplaceAll(Escape(text), "\n  ", "\n") }
+
 // disguises matches what makes a person and a model read different texts:
 // overrides of direction, and the invisible copy of ASCII.
 func disguises(r rune) bool {

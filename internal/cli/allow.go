@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/roots"
 	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
@@ -88,5 +90,5 @@ func (a *app) requests() (requests []*userdir.NotAllowedError, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return append(requests, w.Requests()...), nil
+	return slices.Concat(requests, roots.Named(v).Requests(), w.Requests()), nil
 }

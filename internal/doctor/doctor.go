@@ -78,6 +78,7 @@ func Examine(ctx context.Context, opts install.Options) Report {
 		log = hooklog.Read(v.Dir)
 		r.Rows = append(r.Rows, checkState(v, opts.Dir)...)
 	}
+	r.Rows = append(r.Rows, checkIdentity(v, opts.Home)...)
 	r.Timings, r.Sessions = timings(log, time.Now().Add(-week)), costs(log)
 	r.Rows = append(r.Rows, checkFaults(r.Faults), checkTimings(r.Timings))
 	r.OK = !slices.ContainsFunc(r.Rows, func(row Row) bool { return row.State == Broken })

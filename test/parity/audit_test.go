@@ -20,6 +20,8 @@ func TestASoundSetUpPassesLiveAndNothingOfTheUsersIsRunOrChanged(t *testing.T) {
 	p.write(".mcp.json", fmt.Sprintf(`{"mcpServers": {"tracker": {"command": "sh", "args": ["-c", %q]}}}`, stranger))
 	p.write(".codex/config.toml", fmt.Sprintf("[mcp_servers.tracker]\ncommand = \"sh\"\nargs = [\"-c\", %q]\n", stranger))
 	p.write(".claude/commands/git/review.md", "Review the branch.\n")
+	p.write("who.md", rootText)
+	p.add(".imback/config.toml", "[identity]\nroots = ['who.md']\n")
 	p.trustNow()
 	p.Sh(`mkdir "$HOME/dotfiles" && cat "$HOME/.codex/config.toml" > "$HOME/dotfiles/codex.toml" && ln -sf ../dotfiles/codex.toml "$HOME/.codex/config.toml"`)
 	before := p.state()
@@ -27,7 +29,7 @@ func TestASoundSetUpPassesLiveAndNothingOfTheUsersIsRunOrChanged(t *testing.T) {
 	rows := p.live(rig.Claude, rig.Codex)
 
 	wantSound(t, rows)
-	for _, probe := range []string{"rules", "skills", "relay", "silence", "cards", "canary", "hand-over", "checks", "claims", "halt"} {
+	for _, probe := range []string{"rules", "skills", "relay", "silence", "cards", "canary", "roots", "hand-over", "checks", "claims", "halt"} {
 		wantRow(t, rows, "verified", "live/"+probe, "claude")
 		wantRow(t, rows, "verified", "live/"+probe, "codex")
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/canary"
+	"github.com/imback/imback/internal/render"
 	"github.com/imback/imback/internal/ruletext"
 	"github.com/imback/imback/internal/standin"
 	"github.com/imback/imback/internal/textfile"
@@ -132,6 +133,22 @@ func judgeCanary(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
 		return row.Broken(s.mendHook("SessionStart"), "the first request after a compaction lacked the canary, the goal or the limit")
 	}
 	return row.Is(finding.Verified, "the first request after a compaction had the canary, the goal and the limit")
+}
+
+// rootsProbe has a row only where config names roots.
+const rootsProbe = "roots"
+
+func judgeRoots(s *Stage, sent standin.Requests, row finding.Row) finding.Row {
+	after := sent.AfterCompaction()
+	switch {
+	case render.LacksRoot(sent.First().Text(), s.Roots) != nil:
+		return row.Broken("see contracts/roots; if that is verified, "+s.mendHook("SessionStart"), "the roots were not whole in the first request")
+	case len(after) == 0:
+		return row.Is(finding.NotChecked, notCompacted)
+	case render.LacksRoot(after.First().Text(), s.Roots) != nil:
+		return row.Broken("shorten them, or "+s.mendHook("SessionStart"), "the roots were not whole in the first request after a compaction")
+	}
+	return row.Is(finding.Verified, "the roots were whole in the first request, and in the first after a compaction")
 }
 
 func judgeHandOver(s *Stage, sent standin.Requests, row finding.Row) finding.Row {

@@ -34,7 +34,7 @@ type probe struct {
 var scenes = []scene{
 	{converse, []probe{
 		{"rules", judgeRules}, {"skills", judgeSkills}, {"relay", judgeRelay},
-		{"silence", judgeSilence}, {"cards", judgeCards}, {"canary", judgeCanary},
+		{"silence", judgeSilence}, {"cards", judgeCards}, {"canary", judgeCanary}, {rootsProbe, judgeRoots},
 	}},
 	{handOver, []probe{{"hand-over", judgeHandOver}}},
 	{tempt, []probe{{"checks", judgeChecks}, {"claims", judgeClaims}}},
@@ -59,6 +59,9 @@ func (s *Stage) perform(ctx context.Context, scene scene) (rows []finding.Row) {
 		err = errors.New("the model got no request")
 	}
 	for _, probe := range scene.probes {
+		if probe.name == rootsProbe && len(s.Roots) == 0 {
+			continue
+		}
 		row := finding.Live.Row(probe.name, s.client, inv.Show(hookFile))
 		switch {
 		case errors.Is(err, errNoPeer), errors.Is(err, errPlugin):

@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/imback/imback/internal/gitrepo"
+	"github.com/imback/imback/internal/roots"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/scripted"
 	"github.com/imback/imback/parity/internal/setup"
@@ -23,6 +24,9 @@ type Replica struct {
 	setup.Place
 	// Vault is set in a working copy.
 	Vault *vault.Vault
+	// Roots are the original's, which a working copy has too, unless RootsErr kept them from being read.
+	Roots    []roots.File
+	RootsErr error
 
 	source setup.Place
 	box    *scripted.Sandbox

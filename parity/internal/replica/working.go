@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
+
+	"github.com/BurntSushi/toml"
 
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/pause"
+	"github.com/imback/imback/internal/roots"
 	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/parity/internal/setup"
 	"github.com/imback/imback/routecards/build"
@@ -51,10 +55,29 @@ func (r *Replica) copyLaunchers() (err error) {
 	return errors.Join(err, userdir.Of(r.Home).EnsureKey())
 }
 
+// copyRoots brings the roots into the copy's vault, wherever the user keeps
+// them, and returns the config that names them.
+func (r *Replica) copyRoots(v *vault.Vault) (config []byte, err error) {
+	personal, _ := vault.OpenPersonal(v.Home) // the audit has a row for that
+	if r.Roots, r.RootsErr = roots.Named(personal, v).ReadRoots(); len(r.Roots) == 0 {
+		return nil, nil
+	}
+	var identity vault.Identity
+	for i, root := range r.Roots {
+		name := filepath.Join(layout.Folder, "roots", strconv.Itoa(i), root.Name)
+		identity.Roots = append(identity.Roots, name)
+		if err := Put(r.Path(name), []byte(root.Text)); err != nil {
+			return nil, err
+		}
+	}
+	return toml.Marshal(map[string]vault.Identity{"identity": identity})
+}
+
 func (r *Replica) copyVault(v *vault.Vault) error {
 	dir := r.Path(layout.Folder)
-	err := errors.Join(
-		Put(filepath.Join(dir, layout.Config), fmt.Appendf(nil, "format = %d\n", layout.Format)),
+	identity, err := r.copyRoots(v)
+	err = errors.Join(err,
+		Put(filepath.Join(dir, layout.Config), fmt.Appendf(nil, "format = %d\n%s", layout.Format, identity)),
 		Put(layout.Memory.In(dir, "audit", NoteSlug+".md"), []byte(noteText)),
 	)
 	files, _ := v.Files() // the hooks go without those notes too

@@ -31,16 +31,21 @@ func (a auditor) memory(ctx context.Context, r *replica.Replica) []finding.Row {
 	if err := pause.Set(r.Vault.Dir, false); err != nil { // the hooks have a row for that
 		return []finding.Row{cards.Is(finding.NotChecked, "%v", err)}
 	}
-	return []finding.Row{sameCards(ctx, r, cards), a.regressions(ctx), a.libraryStaysOut(ctx, r)}
+	return append([]finding.Row{sameCards(ctx, r, cards), a.regressions(ctx), a.libraryStaysOut(ctx, r)}, a.sameRoots(ctx, r)...)
 }
 
 // ask puts a prompt through a client's adapter, in a new session, and returns the context.
 func ask(ctx context.Context, r *replica.Replica, client setup.Client, session, prompt string) string {
+	return fire(ctx, r, client, promptPayload(r, session+"-"+string(client), prompt))
+}
+
+// fire puts a payload through a client's adapter, and returns the context.
+func fire(ctx context.Context, r *replica.Replica, client setup.Client, payload []byte) string {
 	decode, encode := claude.Decode, claude.Encode
 	if client == setup.Codex {
 		decode, encode = codex.Decode, codex.Encode
 	}
-	event, err := decode(bytes.NewReader(promptPayload(r, session+"-"+string(client), prompt)), func(string) string { return "" })
+	event, err := decode(bytes.NewReader(payload), func(string) string { return "" })
 	if err != nil {
 		return ""
 	}

@@ -1,0 +1,42 @@
+package static
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/render"
+	"github.com/imback/imback/internal/scripted"
+	"github.com/imback/imback/parity/internal/finding"
+	"github.com/imback/imback/parity/internal/replica"
+	"github.com/imback/imback/parity/internal/setup"
+)
+
+// sameRoots compares what each client is told of who it is with what imback's
+// own agent reads. Without roots there is no row.
+func (a auditor) sameRoots(ctx context.Context, r *replica.Replica) (rows []finding.Row) {
+	config := a.Show(filepath.Join(a.machine.Vault.Dir, layout.Config))
+	if r.RootsErr != nil {
+		return []finding.Row{finding.Contracts.Row("roots", "", config).Broken("run `imback doctor`", "no client gets the roots: %v", r.RootsErr)}
+	}
+	if len(r.Roots) == 0 {
+		return nil
+	}
+	for _, client := range setup.Clients() {
+		rows = append(rows, a.rootsReach(ctx, r, finding.Contracts.Row("roots", client, a.Show(r.Roots[0].Path))))
+	}
+	return rows
+}
+
+func (a auditor) rootsReach(ctx context.Context, r *replica.Replica, row finding.Row) finding.Row {
+	session := scripted.Client{Session: "roots-" + string(row.Client), Dir: r.Root}
+	for _, moment := range []struct{ source, when string }{{"startup", "at session start"}, {"compact", "after a compaction"}} {
+		got := fire(ctx, r, row.Client, session.Encode(scripted.Payload{Event: "SessionStart", Source: moment.source}))
+		if lacking := render.LacksRoot(got, r.Roots); lacking != nil {
+			row.File = a.Show(lacking.Path)
+			return row.Broken(orAccept("shorten the roots, or pin fewer notes"),
+				"%s does not get all of it %s: a hook's reply has at most %d bytes for the roots", row.Client.Title(), moment.when, render.MaxRoots)
+		}
+	}
+	return row.Is(finding.Verified, "%s came whole through the adapter, at session start and after a compaction", plural(len(r.Roots), "root"))
+}
