@@ -38,8 +38,10 @@ type turn struct {
 	// spent counts what the turn has left in the history, but for the closing,
 	// which only repeats itself and so counts once.
 	spent, closingSize int
-	// hasKept says that anything has joined the history, and memoryKept that memory has.
-	hasKept, memoryKept bool
+	// earlier is how many receipts the window holds at least, unless it is compacted.
+	earlier int
+	// memoryKept says that the memory has joined the history.
+	memoryKept bool
 }
 
 func (c *carrier) load(ctx context.Context, m Moment) Load {
@@ -49,13 +51,13 @@ func (c *carrier) load(ctx context.Context, m Moment) Load {
 	}
 	t := c.turn
 	anchors, hooks := hookSections(m.Hooks)
-	if t.hasKept && len(m.Earlier) == 0 || len(anchors) > 0 {
+	if len(m.Earlier) < t.earlier || len(anchors) > 0 {
 		*t = turn{memory: t.memory, closing: t.closing} // a compaction has emptied the history
 	}
 	p.room = Budget - t.spent
 
 	kept := p.add(anchors, inHistory)
-	last := c.close(p, append(slices.Clone(t.closing), p.gather(ctx, c.Closing)...))
+	last := c.close(p, c.closing(ctx, p))
 	kept = append(kept, p.add(hooks, inHistory)...)
 	if m.AppendOnly && !t.memoryKept {
 		kept, t.memoryKept = append(kept, p.addChanged(t.memory, laterSteps)...), true
@@ -68,8 +70,32 @@ func (c *carrier) load(ctx context.Context, m Moment) Load {
 	} else {
 		tail = append(p.add(t.memory, inTail), last...)
 	}
-	t.hasKept = t.hasKept || len(kept) > 0
-	return p.finish(kept, tail)
+	if t.earlier = len(m.Earlier); len(kept) > 0 {
+		t.earlier++
+	}
+	return Load{
+		Kept: strings.Join(kept, separator), Tail: strings.Join(tail, separator), Receipt: p.receipt,
+		TailFor: func(model string) string { return c.tailFor(ctx, m, model) },
+	}
+}
+
+func (c *carrier) tailFor(ctx context.Context, m Moment, model string) string {
+	m.Model = model
+	p := newPacking(m)
+	p.room = Budget - c.turn.spent
+	tail := p.add(c.closing(ctx, p), inTail)
+	if !m.AppendOnly {
+		tail = append(p.add(c.turn.memory, inTail), tail...)
+	}
+	return strings.Join(tail, separator)
+}
+
+func (c *carrier) closing(ctx context.Context, p *packing) []Section {
+	closing := slices.Concat(c.turn.closing, p.gather(ctx, c.Closing))
+	for i := range closing {
+		closing[i].Last = true
+	}
+	return closing
 }
 
 func newTurn(sections []Section) *turn {
@@ -95,7 +121,8 @@ func (c *carrier) close(p *packing, closing []Section) (texts []string) {
 	default:
 		// It may fall due later in the turn.
 		for _, section := range closing {
-			p.hold(section.Name, section.capped())
+			held, _, _ := p.lastKept(section.Name)
+			p.receipt.Held = append(p.receipt.Held, held)
 			p.room = max(p.room-cost(section.capped()), 0)
 		}
 	}
@@ -107,7 +134,7 @@ func (c *carrier) close(p *packing, closing []Section) (texts []string) {
 func (c *carrier) isDue(m Moment, closing []Section) bool {
 	return slices.ContainsFunc(closing, func(section Section) bool {
 		item, tokens, found := m.lastKept(section.Name)
-		return !found || item.Sum != sum(section.capped()) || c.RepeatEvery > 0 && m.Tokens-tokens >= c.RepeatEvery
+		return !found || item.Sum != section.sum() || c.RepeatEvery > 0 && m.Tokens-tokens >= c.RepeatEvery
 	})
 }
 

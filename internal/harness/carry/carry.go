@@ -77,15 +77,16 @@ type Load struct {
 	// Kept joins the newest message, and stays in the history.
 	Kept string
 	// Tail ends this request alone.
-	Tail    string
+	Tail string
+	// TailFor rebuilds the tail for another model, should one take the request over.
+	TailFor func(model string) string
 	Receipt Receipt
 }
 
 // Receipt accounts for a Load.
 type Receipt struct {
-	// Total is in characters. Turn adds what the turn's earlier requests left in the history.
+	// Total is the characters that rode.
 	Total int    `json:"total"`
-	Turn  int    `json:"turn"`
 	Rode  []Item `json:"rode"`
 	// Dropped has whole sections, and what was cut from those that rode.
 	Dropped []Item `json:"dropped"`
@@ -103,6 +104,8 @@ type Item struct {
 	Sum string `json:"sum,omitempty"`
 	// Tail says that it ended one request, and is not in the history.
 	Tail bool `json:"tail,omitempty"`
+	// Last says that it is part of the closing, of which a turn pays for one.
+	Last bool `json:"last,omitempty"`
 	// Reason says why it was cut or dropped.
 	Reason string `json:"reason,omitempty"`
 }

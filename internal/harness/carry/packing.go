@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"strings"
 )
 
 const separator = "\n\n"
@@ -38,8 +37,8 @@ func (s Section) capped() string { return Cut(s.Text, s.limit()) }
 
 func cost(text string) int { return Length(text) + len(separator) }
 
-func sum(text string) string {
-	digest := sha256.Sum256([]byte(text))
+func (s Section) sum() string {
+	digest := sha256.Sum256([]byte(s.capped()))
 	return hex.EncodeToString(digest[:8])
 }
 
@@ -59,12 +58,13 @@ func (p *packing) add(sections []Section, where place) (texts []string) {
 			p.drop(section.Name, Length(section.Text), "no room within "+bound)
 			continue
 		}
-		item := Item{Name: section.Name, Characters: Length(text), Sum: sum(text), Tail: where == inTail}
+		item := Item{Name: section.Name, Characters: Length(text), Sum: section.sum(), Tail: where == inTail, Last: section.Last}
 		if text != section.Text {
 			item.Reason = "cut to " + bound
 			p.drop(section.Name, Length(section.Text)-Length(text)+len("\n"+CutMark), item.Reason)
 		}
 		p.receipt.Rode = append(p.receipt.Rode, item)
+		p.receipt.Total += item.Characters
 		p.room -= cost(text)
 		texts = append(texts, text)
 	}
@@ -76,7 +76,8 @@ func (p *packing) addChanged(sections []Section, spare int) (texts []string) {
 	p.room -= spare
 	for _, section := range sections {
 		held, _, _ := p.lastKept(section.Name)
-		if text, _ := p.fit(section); held.Sum == sum(text) || held.Sum == sum(section.capped()) {
+		// What the budget cut short rides again once there is room for more of it.
+		if text, _ := p.fit(section); held.Sum == section.sum() && held.Characters >= Length(text) {
 			p.receipt.Held = append(p.receipt.Held, held)
 			continue
 		}
@@ -86,16 +87,6 @@ func (p *packing) addChanged(sections []Section, spare int) (texts []string) {
 	return texts
 }
 
-func (p *packing) hold(name, text string) {
-	p.receipt.Held = append(p.receipt.Held, Item{Name: name, Characters: Length(text), Sum: sum(text)})
-}
-
 func (p *packing) drop(name string, characters int, reason string) {
 	p.receipt.Dropped = append(p.receipt.Dropped, Item{Name: name, Characters: characters, Reason: reason})
-}
-
-func (p *packing) finish(kept, tail []string) Load {
-	load := Load{Kept: strings.Join(kept, separator), Tail: strings.Join(tail, separator), Receipt: p.receipt}
-	load.Receipt.Total, load.Receipt.Turn = Length(load.Kept)+Length(load.Tail), Budget-p.room
-	return load
 }
