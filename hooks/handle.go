@@ -17,9 +17,7 @@ import (
 	"github.com/imback/imback/vault"
 )
 
-// budget keeps a whole reply, with its JSON and a denial's preface, under
-// 9,000 bytes. Both clients cut context at 10,000.
-const budget = 8400
+const budget = block.ReplyBudget
 
 // helpWait is how long a hook waits for detached work that it needs at once.
 const helpWait = 1500 * time.Millisecond

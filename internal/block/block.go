@@ -24,6 +24,10 @@ const (
 	Rest
 )
 
+// ReplyBudget keeps a hook's whole reply, with its JSON and a denial's preface,
+// under 9,000 bytes. Both clients cut context at 10,000.
+const ReplyBudget = 8400
+
 // Unlimited is the budget under which nothing is cut.
 const Unlimited = math.MaxInt32
 

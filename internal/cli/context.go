@@ -1,5 +1,114 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
 
-func (a *app) contextCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/carry"
+	"github.com/imback/imback/internal/harness/provider"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/redact"
+)
+
+func (a *app) contextCommands() []*cobra.Command {
+	return []*cobra.Command{a.contextCommand(), a.identityCommand()}
+}
+
+type contextResult struct {
+	carry.Receipt
+	Budget int    `json:"budget"`
+	Prompt string `json:"prompt"`
+	// Conversation and Time are those of a saved turn, and Text is what would ride in a preview.
+	Conversation string    `json:"conversation,omitempty"`
+	Time         time.Time `json:"time,omitzero"`
+	Text         string    `json:"text,omitempty"`
+}
+
+func (a *app) contextCommand() *cobra.Command {
+	var conversation, model string
+	var back int
+	var showText bool
+	cmd := &cobra.Command{
+		Use:   "context [PROMPT]",
+		Short: "Show what a turn carries unasked, and what was dropped",
+		Long: `With a prompt, show what would ride if it opened a conversation. That calls no
+model and marks no card as seen. Without one, show the receipt of the last turn.
+
+All that a turn carries shares 15,000 characters.`,
+		Example: "  imback context \"add an index to the tasks table\" --text\n  imback context\n  imback context --conversation k3f9 --back 2",
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			var result contextResult
+			var err error
+			switch {
+			case len(args) > 0 && (conversation != "" || back != 0):
+				return usagef("--conversation and --back choose a saved turn, and so go without a prompt")
+			case len(args) == 0 && (model != "" || showText):
+				return usagef("--model and --text need a prompt: a receipt keeps sizes, not words")
+			case back < 0:
+				return usagef("--back must be 0 or more")
+			case len(args) > 0:
+				result, err = previewContext(ctx, w, strings.Join(args, " "), model)
+			default:
+				result, err = savedContext(w, conversation, back)
+			}
+			if err != nil {
+				return err
+			}
+			return report(a, result, func() { a.printContext(result, showText) })
+		}),
+	}
+	cmd.Flags().StringVar(&model, "model", "", "with a prompt: the `provider/name` that would answer (default: config's)")
+	cmd.Flags().BoolVar(&showText, "text", false, "with a prompt: print the words that would ride")
+	cmd.Flags().StringVar(&conversation, "conversation", "", "the conversation's `ID` (default: this folder's newest)")
+	cmd.Flags().IntVar(&back, "back", 0, "show the turn `N` before the last")
+	return cmd
+}
+
+func previewContext(ctx context.Context, w *workspace.Workspace, prompt, model string) (contextResult, error) {
+	if models, err := provider.Load(w); err == nil && model == "" {
+		model, _ = models.Default() // without a model, only its note is missing
+	}
+	load, err := harness.Preview(ctx, w, prompt, model)
+	text := strings.TrimSpace(load.Kept + "\n\n" + load.Tail)
+	return contextResult{Receipt: load.Receipt, Budget: carry.Budget, Prompt: redact.Text(prompt), Text: text}, err
+}
+
+func savedContext(w *workspace.Workspace, conversation string, back int) (contextResult, error) {
+	turn, err := harness.LastTurn(w, conversation, back)
+	if conversation == "" && errors.Is(err, talk.ErrNoConversation) {
+		err = fmt.Errorf("no turn has been taken in %s; `imback context PROMPT` shows what one would carry", w.Dir)
+	}
+	return contextResult{Receipt: turn.Receipt, Budget: carry.Budget, Prompt: turn.Prompt, Conversation: turn.Conversation, Time: turn.Time}, err
+}
+
+func (a *app) printContext(r contextResult, showText bool) {
+	rode := "would ride"
+	if r.Conversation != "" {
+		rode = "rode"
+		a.say("Conversation %s, %s: %s", r.Conversation, r.Time.Local().Format("2006-01-02 15:04"), cell(r.Prompt, 80))
+	}
+	a.say("%d of %d characters %s.", r.Total, r.Budget, rode)
+	rows := [][]string{{"SECTION", "CHARACTERS", "STATE"}}
+	add := func(items []carry.Item, state func(carry.Item) string) {
+		for _, item := range items {
+			rows = append(rows, []string{cell(item.Name, 40), fmt.Sprint(item.Characters), state(item)})
+		}
+	}
+	add(r.Rode, func(carry.Item) string { return rode })
+	add(r.Held, func(carry.Item) string { return "already in the history" })
+	add(r.Dropped, func(item carry.Item) string { return "dropped: " + cell(item.Reason, 300) })
+	if len(rows) > 1 {
+		a.say("")
+		a.table(rows)
+	}
+	if showText && r.Text != "" {
+		a.say("\n%s", r.Text)
+	}
+}

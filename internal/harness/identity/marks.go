@@ -32,6 +32,14 @@ const (
 	Unmarked Vote = "none"
 )
 
+// Check refuses any other vote.
+func (v Vote) Check() error {
+	if v != Up && v != Down && v != Unmarked {
+		return fmt.Errorf("a mark is %q, %q or %q, not %q", Up, Down, Unmarked, v)
+	}
+	return nil
+}
+
 // Mark is the user's vote on one reply.
 type Mark struct {
 	Conversation string `json:"conversation"`
@@ -50,8 +58,8 @@ type markLine struct {
 
 // SaveMark records a mark, in place of any on the same reply. Its Time is now, unless it has one.
 func SaveMark(w *workspace.Workspace, mark Mark) error {
-	if mark.Vote != Up && mark.Vote != Down && mark.Vote != Unmarked {
-		return fmt.Errorf("a mark is %q, %q or %q, not %q", Up, Down, Unmarked, mark.Vote)
+	if err := mark.Vote.Check(); err != nil {
+		return err
 	}
 	if mark.Conversation == "" || mark.Seq <= 0 {
 		return errors.New("a mark needs a conversation and the number of a saved reply")

@@ -1,0 +1,182 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness/carry"
+	"github.com/imback/imback/internal/harness/identity"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
+)
+
+// maxTextInput bounds a file that a command of identity's reads.
+const maxTextInput = 16 << 20
+
+type pageResult struct {
+	Text       string `json:"text"`
+	Characters int    `json:"characters"`
+	Limit      int    `json:"limit"`
+	Path       string `json:"path"`
+	// Changed is set by set and clear.
+	Changed *bool `json:"changed,omitempty"`
+}
+
+func newPageResult(id *identity.Identity, p identity.Page, text string) pageResult {
+	return pageResult{Text: text, Characters: carry.Length(text), Limit: p.Limit, Path: id.Vault.Path(p.File())}
+}
+
+func (a *app) pageCommand(name string, p identity.Page) *cobra.Command {
+	var version int
+	cmd := &cobra.Command{
+		Use:     name,
+		Short:   fmt.Sprintf("Show or change the %s (%d characters)", p.Title, p.Limit),
+		Example: fmt.Sprintf("  imback identity %[1]s\n  imback identity %[1]s --version 1", name),
+		Args:    cobra.NoArgs,
+		RunE: a.inWorkspace(func(_ context.Context, w *workspace.Workspace, _ []string) error {
+			id := identity.Of(w)
+			text, err := id.Read(p)
+			if version != 0 {
+				text, err = id.ReadVersion(p, version)
+			}
+			if err != nil {
+				return err
+			}
+			return report(a, newPageResult(id, p, text), func() {
+				if text == "" {
+					text = "There is no " + p.Title + "."
+				}
+				a.say("%s", text)
+			})
+		}),
+	}
+	cmd.Flags().IntVar(&version, "version", 0, "show version `N`, as the history numbers it")
+	cmd.AddCommand(a.pageSetCommand(name, p), a.pageClearCommand(name, p), a.pageHistoryCommand(name, p))
+	return cmd
+}
+
+func (a *app) pageSetCommand(name string, p identity.Page) *cobra.Command {
+	var reason, file string
+	cmd := &cobra.Command{
+		Use:     "set [TEXT] --reason REASON",
+		Short:   "Write a new version of the " + p.Title,
+		Example: fmt.Sprintf("  imback identity %s set \"I answer first, and explain after.\" --reason \"the answers were buried\"", name),
+	}
+	cmd.RunE = a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, args []string) (err error) {
+		text := strings.Join(args, " ")
+		if (file == "") == (len(args) == 0) {
+			return usagef("give the text, or else --file")
+		} else if file != "" {
+			if text, err = readText(cmd.InOrStdin(), file); err != nil {
+				return err
+			}
+		}
+		if strings.TrimSpace(text) == "" {
+			return usagef("the text is empty; to remove the %s, run `imback identity %s clear`", p.Title, name)
+		}
+		return a.revisePage(ctx, w, p, text, reason)
+	})
+	cmd.Flags().StringVar(&reason, "reason", "", "why it changes")
+	cmd.Flags().StringVar(&file, "file", "", "read the text from `FILE`, or for - from standard input")
+	return cmd
+}
+
+func (a *app) pageClearCommand(name string, p identity.Page) *cobra.Command {
+	var reason string
+	cmd := &cobra.Command{
+		Use:     "clear --reason REASON",
+		Short:   "Remove the " + p.Title + ", whose versions stay in the history",
+		Example: fmt.Sprintf("  imback identity %s clear --reason \"it no longer fits\"", name),
+		Args:    cobra.NoArgs,
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			return a.revisePage(ctx, w, p, "", reason)
+		}),
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "why it goes")
+	return cmd
+}
+
+func (a *app) revisePage(ctx context.Context, w *workspace.Workspace, p identity.Page, text, reason string) error {
+	if strings.TrimSpace(reason) == "" {
+		return usagef("a change to the %s needs a --reason", p.Title)
+	}
+	// The assistant has tools for this, whose changes the user is shown.
+	if err := a.onlyForPeople("change the " + p.Title + " by command"); err != nil {
+		return err
+	}
+	id := identity.Of(w)
+	changed, err := id.Revise(ctx, p, identity.Revision{Text: text, Reason: reason, Source: "the user"})
+	if err == nil {
+		text, err = id.Read(p)
+	}
+	if err != nil {
+		return err
+	}
+	if !id.On && text != "" {
+		a.note("no turn carries it until config.toml has an [identity] table")
+	}
+	result := newPageResult(id, p, text)
+	result.Changed = &changed
+	return report(a, result, func() {
+		switch {
+		case !changed:
+			a.say("Nothing changed.")
+		case text == "":
+			a.say("Cleared the %s.", p.Title)
+		default:
+			a.say("Saved the %s, at %d of %d characters: %s", p.Title, result.Characters, p.Limit, result.Path)
+		}
+	})
+}
+
+type versionsResult struct {
+	Versions []identity.Version `json:"versions"`
+}
+
+func (a *app) pageHistoryCommand(name string, p identity.Page) *cobra.Command {
+	return &cobra.Command{
+		Use:     "history",
+		Short:   "List the versions of the " + p.Title + ", each with its reason",
+		Example: fmt.Sprintf("  imback identity %s history", name),
+		Args:    cobra.NoArgs,
+		RunE: a.inWorkspace(func(_ context.Context, w *workspace.Workspace, _ []string) error {
+			versions, err := identity.Of(w).Versions(p)
+			if err != nil {
+				return err
+			}
+			return report(a, versionsResult{versions}, func() {
+				if len(versions) == 0 {
+					a.say("No change is recorded.")
+					return
+				}
+				rows := [][]string{{"VERSION", "ID", "WHEN", "CHANGE"}}
+				for _, v := range versions {
+					rows = append(rows, []string{fmt.Sprint(v.Number), v.ID, v.Time.Local().Format("2006-01-02 15:04"), cell(v.Message, 160)})
+				}
+				a.table(rows)
+			})
+		}),
+	}
+}
+
+// readText reads a file in any encoding, or for "-" standard input.
+func readText(stdin io.Reader, path string) (text string, err error) {
+	var data []byte
+	if path != "-" {
+		data, err = safefile.Read(path, maxTextInput)
+	} else if data, err = io.ReadAll(io.LimitReader(stdin, maxTextInput+1)); len(data) > maxTextInput {
+		err = fmt.Errorf("standard input is over the limit of %d bytes", maxTextInput)
+	}
+	if err != nil {
+		return "", err
+	}
+	if text, err = textfile.Plain(data); err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness/identity"
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/provider"
+	"github.com/imback/imback/internal/harness/style"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/pastsessions"
+)
+
+func (a *app) phrasesCommand() *cobra.Command {
+	var days int
+	var client string
+	cmd := &cobra.Command{
+		Use:   "phrases [FILE...]",
+		Short: "Tally the stock phrases in recent replies",
+		Long: `Count stock phrases in this project's replies, or in Markdown files ("-" is
+standard input). Code and quotations are left out. It only reports.`,
+		Example: "  imback identity phrases\n  imback identity phrases --client codex --days 7\n  imback identity phrases reply.md",
+	}
+	cmd.RunE = a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, files []string) error {
+		if !slices.Contains([]string{"", pastsessions.Claude, pastsessions.Codex, pastsessions.Runtime}, client) {
+			return usagef("--client is claude, codex or imback, not %q", client)
+		} else if days < 1 {
+			return usagef("--days must be at least 1")
+		}
+		id := identity.Of(w)
+		tally := id.NewTally()
+		for _, file := range files {
+			text, err := readText(cmd.InOrStdin(), file)
+			if err != nil {
+				return err
+			}
+			tally.Add(text)
+		}
+		if len(files) == 0 {
+			a.warn(id.AddReplies(ctx, tally, client, time.Now().AddDate(0, 0, -days)))
+		}
+		return report(a, tally, func() { a.printTally(tally) })
+	})
+	cmd.Flags().IntVar(&days, "days", 30, "read the last `N` days")
+	cmd.Flags().StringVar(&client, "client", "", "read only `claude`, codex or imback")
+	return cmd
+}
+
+func (a *app) printTally(tally *style.Tally) {
+	a.say("%s in %s. Replies read: %d.", count(len(tally.Phrases), "stock phrase"), count(tally.Words, "word"), tally.Replies)
+	rows := [][]string{{"PHRASE", "TIMES", "IN REPLIES"}}
+	for _, phrase := range tally.Phrases {
+		rows = append(rows, []string{cell(phrase.Phrase, 60), fmt.Sprint(phrase.Count), fmt.Sprint(phrase.Replies)})
+	}
+	if len(rows) > 1 {
+		a.say("")
+		a.table(rows)
+	}
+}
+
+type driftResult struct {
+	identity.Drift
+	// Saved says that this run is the baseline from now on.
+	Saved bool `json:"saved"`
+}
+
+func (a *app) driftCommand() *cobra.Command {
+	var name string
+	var save bool
+	cmd := &cobra.Command{
+		Use:   "drift",
+		Short: "Compare the replies to four fixed prompts with the model's baseline",
+		Long: `Put four fixed prompts to a model, with the roots, voice, living page and carried
+note, and compare the style of its replies with that model's baseline. This costs
+four requests. It only reports, and exits 0 whatever has moved.`,
+		Example: "  imback identity drift --save\n  imback identity drift --model openai/gpt-5",
+		Args:    cobra.NoArgs,
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			model, err := modelToProbe(w, name)
+			if err != nil {
+				return err
+			}
+			id := identity.Of(w)
+			drift, err := id.Drift(ctx, model)
+			if err == nil && save {
+				err = id.SaveBaseline(drift.Sample)
+			}
+			if err != nil {
+				return err
+			}
+			result := driftResult{drift, save}
+			return report(a, result, func() { a.printDrift(result) })
+		}),
+	}
+	cmd.Flags().StringVar(&name, "model", "", "the `provider/name` to probe (default: config's)")
+	cmd.Flags().BoolVar(&save, "save", false, "make this run the model's baseline")
+	return cmd
+}
+
+// modelToProbe has no router and no fallback, since a baseline is one model's.
+func modelToProbe(w *workspace.Workspace, name string) (llm.Model, error) {
+	models, err := provider.Load(w)
+	if err == nil && name == "" {
+		name, err = models.Default()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return models.Open(name)
+}
+
+func (a *app) printDrift(r driftResult) {
+	if r.Baseline == nil {
+		a.say("%s has no baseline, so nothing was compared.", r.Model)
+	} else {
+		a.printMeasures(r.Drift)
+	}
+	if r.Saved {
+		a.say("This run is its baseline from now on.")
+	} else if r.Baseline == nil {
+		a.say("Run this with --save to make one.")
+	}
+}
+
+func (a *app) printMeasures(d identity.Drift) {
+	rows, moved := [][]string{{"COUNT", "BASELINE", "NOW", ""}}, 0
+	for _, m := range d.Measures {
+		row := []string{m.Name, fmt.Sprint(m.Baseline), fmt.Sprint(m.Now), ""}
+		if m.Moved {
+			row[3], moved = "moved", moved+1
+		}
+		rows = append(rows, row)
+	}
+	a.say("%s: %d of %d counts have moved since the baseline of %s.", d.Model, moved, len(d.Measures), d.Baseline.Time.Local().Format(time.DateOnly))
+	if d.Answered != d.Baseline.Answered {
+		a.say("%s answered now, and %s then.", d.Answered, d.Baseline.Answered)
+	}
+	if d.Identity != d.Baseline.Identity {
+		a.say("What it is told about itself has changed since then too.")
+	}
+	a.say("")
+	a.table(rows)
+}
