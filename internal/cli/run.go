@@ -1,5 +1,200 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
 
-func (a *app) runCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/textfile"
+)
+
+const maxPrompt = 16 << 20
+
+func (a *app) runCommands() []*cobra.Command {
+	return []*cobra.Command{a.runCommand(), a.runsCommand()}
+}
+
+type runFlags struct {
+	options talk.Options
+	prompt  string
+	images  []string
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run -p PROMPT [-]",
+		Short: "Have imback's own agent work on one prompt",
+		Long: `Run one turn of imback's own agent, on the same vault as Claude Code and Codex.
+Its replies go to standard output and its calls to standard error. With --json,
+each event is one line on standard output, and the last is "turn_end".
+
+Nobody is asked anything: without --auto-approve the agent can only read.
+
+Without -p the prompt is read from standard input. With -p, a - attaches standard
+input as material. --continue or --resume alone finishes an interrupted turn.
+
+Exit code 1 means that the turn failed, was stopped, ran over a budget or left
+a success criterion unmet.`,
+		Example: `  imback run -p "Mend the failing test" --auto-approve --until "go test ./..."
+  imback run --continue -p "Now document it" --model openai/gpt-6.1-sol
+  git diff | imback run -p "Review this change" -`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 || len(args) == 1 && args[0] != "-" {
+				return fmt.Errorf("unexpected %q; give the prompt with -p, in quotes", args[0])
+			}
+			return flags.check()
+		},
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+			input, err := flags.input(ctx, w, len(args) == 1)
+			if err != nil {
+				return err
+			}
+			return a.runTurn(ctx, w, flags.options, input)
+		}),
+	}
+	flags.register(cmd)
+	return cmd
+}
+
+func (f *runFlags) register(cmd *cobra.Command) {
+	set, o := cmd.Flags(), &f.options
+	set.StringVarP(&f.prompt, "prompt", "p", "", "the `PROMPT` (default: standard input)")
+	set.StringArrayVar(&f.images, "image", nil, "attach the picture in `FILE`; may be repeated")
+	set.BoolVar(&o.AutoApprove, "auto-approve", false, "let the agent edit files and run commands; checks still hold")
+	set.BoolVarP(&o.Continue, "continue", "c", false, "go on with this folder's newest conversation")
+	set.StringVar(&o.Resume, "resume", "", "go on with the conversation `ID`")
+	set.StringVar(&o.Model, "model", "", "the model, as `PROVIDER/NAME` (default: the router's choice)")
+	set.StringVar((*string)(&o.Level), "level", "", "how capable a model to route to: `LEVEL` max, high, medium or low")
+	set.StringVar((*string)(&o.Effort), "effort", "", "how hard the model reasons: `EFFORT` low, medium, high, xhigh or max")
+	set.IntVar(&o.MaxSteps, "max-steps", 0, "stop after `N` replies (default: max_steps in config, or 250)")
+	set.Float64Var(&o.MaxCost, "max-cost", 0, "stop once the turn has cost this many US `DOLLARS`")
+	set.StringArrayVar(&o.Criteria, "until", nil, "a success criterion: `COMMAND` must exit 0; may be repeated")
+}
+
+func (f *runFlags) check() error {
+	switch o := f.options; {
+	case o.Continue && o.Resume != "":
+		return errors.New("give --continue or --resume, not both")
+	case !slices.Contains([]llm.Level{"", llm.Max, llm.High, llm.Medium, llm.Low}, o.Level):
+		return fmt.Errorf("--level %q: give max, high, medium or low", o.Level)
+	case o.MaxSteps < 0:
+		return errors.New("--max-steps: give a number above 0")
+	case !(o.MaxCost >= 0): // NaN too
+		return errors.New("--max-cost: give an amount above 0")
+	case slices.ContainsFunc(o.Criteria, func(command string) bool { return strings.TrimSpace(command) == "" }):
+		return errors.New("--until: give a command")
+	}
+	return nil
+}
+
+// input reads standard input only when asked to, or for want of a prompt: a
+// script's may be a pipe that never closes.
+func (f *runFlags) input(ctx context.Context, w *workspace.Workspace, attachStdin bool) (input talk.Input, err error) {
+	resumes := f.options.Continue || f.options.Resume != ""
+	switch input.Text = f.prompt; {
+	case f.prompt == "-", f.prompt == "" && (attachStdin || isPiped(os.Stdin)):
+		input.Text, err = readStdin()
+	case attachStdin:
+		var material string
+		material, err = readStdin()
+		// The tag keeps the material from being learned as the user's words.
+		input.Text += "\n\n<imback-attached>\n" + block.Escape(material) + "\n</imback-attached>"
+	}
+	if err != nil {
+		return input, err
+	}
+	if strings.TrimSpace(input.Text) == "" && !resumes {
+		return input, usagef("there is no prompt; give one with -p, or on standard input")
+	}
+	for _, path := range f.images {
+		if err := harness.Attach(ctx, w, &input, path); err != nil {
+			return input, fmt.Errorf("--image: %w", err)
+		}
+	}
+	return input, nil
+}
+
+func isPiped(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && info.Mode()&os.ModeCharDevice == 0
+}
+
+func readStdin() (string, error) {
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, maxPrompt+1))
+	if len(data) > maxPrompt {
+		return "", fmt.Errorf("standard input: over %d MiB; name the file in the prompt instead", maxPrompt>>20)
+	}
+	text, textErr := textfile.Plain(data)
+	if err = errors.Join(err, textErr); err != nil {
+		return "", fmt.Errorf("standard input: %w", err)
+	}
+	return strings.TrimSpace(text), nil
+}
+
+func (a *app) runTurn(ctx context.Context, w *workspace.Workspace, options talk.Options, input talk.Input) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	conversation, err := harness.Opener(w)(ctx, options)
+	if err != nil {
+		return err
+	}
+	user := talk.User{See: a.printEvent}
+	if a.json {
+		encoder := json.NewEncoder(a.stdout)
+		encoder.SetEscapeHTML(false)
+		user.See = func(event talk.Event) { _ = encoder.Encode(event) } // the log has it, whoever has stopped listening
+	}
+	outcome, err := conversation.Send(ctx, input, user)
+	id := conversation.Status().ID
+	a.warn(conversation.Close())
+	if err != nil || outcome.Ending == talk.Done {
+		return err
+	}
+	return fmt.Errorf("%s\nGo on with `imback run --resume %s -p PROMPT`", strings.TrimSuffix(string(outcome.Ending)+": "+outcome.Error, ": "), id)
+}
+
+func (a *app) printEvent(event talk.Event) {
+	switch event.Kind {
+	case talk.Reply:
+		if event.Text != "" {
+			a.say("%s", event.Text)
+		}
+	case talk.ToolStart:
+		fmt.Fprintln(a.stderr, printable("· "+event.Receipt.Tool+" "+cell(event.Receipt.Title, 200)))
+	case talk.ToolEnd:
+		if r := event.Receipt; r.State != talk.Succeeded {
+			fmt.Fprintln(a.stderr, printable(fmt.Sprintf("✗ %s %s (%s): %s", r.Tool, cell(r.Title, 80), r.State, cell(gist(*r), 300))))
+		}
+	case talk.Compacted:
+		a.note("compacted the conversation")
+	case talk.Restart, talk.Notice:
+		a.note(event.Text)
+	}
+}
+
+// gist is the part of a call's output that says why it did not succeed.
+func gist(r talk.Receipt) string {
+	if r.ExitCode != 0 || r.State == talk.Uncertain {
+		return r.Output[strings.LastIndexByte(r.Output, '\n')+1:]
+	}
+	first, _, _ := strings.Cut(r.Output, "\n")
+	if strings.Contains(first, "needs the user's approval") {
+		return "needs approval; give --auto-approve, or use `imback chat`"
+	}
+	return first
+}

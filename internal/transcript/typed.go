@@ -12,7 +12,7 @@ var clientOpenings = []string{
 // the user pasted back. Dropping them keeps an anchor out of the next anchor.
 var injectedTags = []string{
 	"system-reminder", "ide_selection", "ide_opened_file",
-	"imback-anchor", "imback-relay", "imback-cards", "imback-pins", "imback-rules",
+	"imback-anchor", "imback-relay", "imback-cards", "imback-pins", "imback-rules", "imback-attached",
 }
 
 // isSetting is true for the commands whose argument is a setting, not a request.

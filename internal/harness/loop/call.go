@@ -140,7 +140,7 @@ func (t *turn) perform(ctx context.Context, c *call) error {
 	output, err := survive(func() (tool.Output, error) { return c.action.Run(ctx) })
 	c.ran, c.Took, c.ExitCode = true, time.Since(began), output.ExitCode
 	if len(output.Paths) > 0 {
-		if withheld := t.admit(ctx, t.setup.Router.ClassOf(output.Paths)); withheld != nil {
+		if withheld := t.admit(t.setup.Router.ClassOf(output.Paths...)); withheld != nil {
 			return t.finish(c, talk.Blocked, withheld.Error())
 		}
 	}

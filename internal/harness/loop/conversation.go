@@ -13,6 +13,7 @@ import (
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/harness/carry"
 	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
@@ -114,7 +115,7 @@ func (c *Conversation) hold(ctx context.Context, user talk.User, work func(conte
 		return err
 	}
 	defer unlock()
-	t.class = higher(c.run.State().Class, c.setup.Class)
+	t.class = router.Stricter(c.run.State().Class, c.setup.Class)
 	if err := t.settleCalls(); err != nil {
 		return err
 	}

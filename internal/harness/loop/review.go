@@ -95,7 +95,7 @@ func (t *turn) checkCriteria(ctx context.Context) (goOn bool, err error) {
 		case t.escalated:
 			return false, limitError{talk.Unmet, fmt.Sprintf("the success criterion `%s` still fails", command)}
 		}
-		t.escalate(ctx, command)
+		t.escalate(command)
 		return true, t.tell(fmt.Sprintf("The work is not done: the user's success criterion `%s` fails. Mend the cause, and leave the criterion as it is. Its output:\n%s",
 			block.Escape(command), block.Escape(textfile.Tail(receipt.Output, maxFailure))))
 	}
@@ -113,12 +113,10 @@ func (t *turn) verify(ctx context.Context, index int, command string) (talk.Rece
 	return c.Receipt, err
 }
 
-func (t *turn) escalate(ctx context.Context, failed string) {
+func (t *turn) escalate(failed string) {
 	t.escalated = true
-	need := t.need
-	need.Escalate = true
-	if err := t.reroute(ctx, need); err != nil {
-		t.notify("The level above cannot be used: " + err.Error())
+	if route, wentUp := t.setup.Router.Escalate(t.route); wentUp {
+		t.follow(route)
 	}
 	t.notify(fmt.Sprintf("`%s` fails. Trying once more, with %s.", failed, t.route.Model.Info().Name))
 }

@@ -3,91 +3,79 @@ package loop
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/talk"
 )
 
-// Router chooses the models of a conversation.
+// Router chooses the models of a conversation, as a router.Router does.
 type Router interface {
-	// Expect says which model is likely to answer, or why none can. It asks no model.
 	Expect(model string, level llm.Level) (llm.Info, error)
-	// Route fails if no model may be sent data of the class.
-	Route(context.Context, Need) (Route, error)
-	ClassOf(paths []string) llm.Class
-}
-
-// Need is what a model is chosen for.
-type Need struct {
-	// Model and Level are set if the user chose them.
-	Model  string
-	Level  llm.Level
-	Class  llm.Class
-	Prompt string
-	// Escalate asks for the level above, as the criteria failed at this one.
-	Escalate bool
-}
-
-// Route is a chosen model.
-type Route struct {
-	Model  llm.Model
-	Level  llm.Level
-	Effort llm.Effort
-}
-
-func higher(a, b llm.Class) llm.Class {
-	order := []llm.Class{llm.Public, llm.Internal, llm.Secret}
-	if slices.Index(order, b) > slices.Index(order, a) {
-		return b
-	}
-	return a
+	Choose(context.Context, router.Need) (router.Route, error)
+	Escalate(router.Route) (router.Route, bool)
+	Admit(router.Route, llm.Class) (router.Route, error)
+	ClassOf(paths ...string) llm.Class
 }
 
 // choose routes the turn, and routes it again if the user has pinned another model since.
 func (t *turn) choose(ctx context.Context) error {
 	pinned, _ := t.choices()
-	if t.route.Model != nil && pinned == t.need.Model {
+	if t.route.Model != nil && pinned == t.routedFor {
 		return nil
 	}
-	return t.reroute(ctx, Need{Model: pinned, Level: t.setup.Options.Level, Class: t.class, Prompt: t.prompt})
+	state := t.run.State()
+	route, err := t.setup.Router.Choose(ctx, router.Need{
+		Purpose: purposeOf(state.Head), Conversation: state.ID, Prompt: t.prompt, Class: t.class, Public: state.Public,
+		Model: pinned, Level: t.setup.Options.Level, Previous: state.Level,
+	})
+	if route.Usage != nil {
+		t.spend(*route.Usage)
+	}
+	if err == nil {
+		t.routedFor = pinned
+		t.follow(route)
+	}
+	return err
 }
 
-func (t *turn) reroute(ctx context.Context, need Need) error {
-	route, err := t.setup.Router.Route(ctx, need)
-	if err != nil {
-		return err
+func purposeOf(head runlog.Head) string {
+	switch {
+	case head.Errand:
+		return "errand"
+	case head.Parent != "":
+		return "fork"
 	}
-	// Later choices in this turn start from the level that it has reached.
-	need.Level, need.Escalate = route.Level, false
-	t.need, t.route, t.class = need, route, need.Class
+	return "turn"
+}
+
+func (t *turn) follow(route router.Route) {
+	t.route = route
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.model = route.Model.Info()
-	return nil
 }
 
 // admit lets data of a class into the conversation, if a model may be sent it.
 // The class never falls again: even a summary may tell of the data.
-func (t *turn) admit(ctx context.Context, class llm.Class) error {
+func (t *turn) admit(class llm.Class) error {
 	t.shared.Lock()
 	defer t.shared.Unlock()
-	need := t.need
-	if need.Class = higher(t.class, class); need.Class == t.class {
-		return nil
+	route, err := t.setup.Router.Admit(t.route, class)
+	if err != nil {
+		return fmt.Errorf("the output is withheld, and must not be got at another way: %w", err)
 	}
-	if err := t.reroute(ctx, need); err != nil {
-		return fmt.Errorf("the output is withheld, as it holds %s data: %w. Do not get at it another way", class, err)
-	}
+	t.class = router.Stricter(t.class, class)
+	t.follow(route)
 	return nil
 }
 
 // keepEpoch begins a new epoch if the request would not begin as the last one did.
 func (t *turn) keepEpoch() error {
 	state, info := t.run.State(), t.route.Model.Info()
-	if t.need.Model != state.Pinned {
-		if err := t.save(runlog.Record{Event: talk.Event{Kind: runlog.Pinned}, Model: t.need.Model}); err != nil {
+	if t.routedFor != state.Pinned {
+		if err := t.save(runlog.Record{Event: talk.Event{Kind: runlog.Pinned}, Model: t.routedFor}); err != nil {
 			return err
 		}
 	}

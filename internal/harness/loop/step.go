@@ -55,7 +55,7 @@ func (t *turn) ask(ctx context.Context) error {
 	}
 	request := llm.Request{
 		System: t.setup.System, Tools: t.tools.specs, Messages: t.run.Window().Messages,
-		Tail: tail, Effort: cmp.Or(t.setup.Options.Effort, t.route.Effort),
+		Tail: tail, Effort: t.setup.Options.Effort,
 	}
 	var words strings.Builder
 	response, err := t.route.Model.Reply(ctx, request, func(delta llm.Delta) {
@@ -131,7 +131,7 @@ func (t *turn) saveReply(response llm.Response) error {
 	})
 	if t.outcome.Steps == 1 && t.setup.Options.MaxCost > 0 && response.Usage.Cost == 0 && !t.warnedOfPrice {
 		t.warnedOfPrice = true
-		t.notify("No price is known for " + response.Asked + ", so the spending budget cannot stop it. Give one under [models] in config.toml.")
+		t.notify("No price is known for " + response.Asked + ", so the spending budget cannot stop it. Give one under [models.facts] in config.toml.")
 	}
 	return err
 }

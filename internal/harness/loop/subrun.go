@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
@@ -71,8 +72,8 @@ func (c *Conversation) prepareSubrun(in subrunArguments, isErrand bool) (tool.Ac
 		return tool.Action{}, err
 	case strings.TrimSpace(in.Task) == "":
 		return tool.Action{}, errors.New("the task is empty; say in `task` what is to be done")
-	case level != "" && level != llm.Low && level != llm.Medium && level != llm.High && level != llm.Max:
-		return tool.Action{}, fmt.Errorf("there is no level %q; give low, medium, high or max", level)
+	case level != "" && router.CheckLevel(level) != nil:
+		return tool.Action{}, router.CheckLevel(level)
 	}
 	run, err := c.run.Store().Start(runlog.Head{Dir: c.run.State().Dir, Parent: c.run.ID(), Errand: isErrand, Instructions: role.Instructions})
 	if err != nil {
@@ -106,7 +107,7 @@ func (t *turn) subrun(ctx context.Context, child Child, task string) (string, er
 	if err := conversation.Close(); err != nil {
 		t.notify(err.Error())
 	}
-	if err := t.admit(ctx, child.Run.State().Class); err != nil {
+	if err := t.admit(child.Run.State().Class); err != nil {
 		return "", err
 	}
 	if outcome.Ending != talk.Done {
@@ -120,7 +121,7 @@ func (t *turn) endow(child *Child) error {
 	t.shared.Lock()
 	defer t.shared.Unlock()
 	options := &child.Options
-	child.Class, options.Model, options.Effort, options.MaxSteps = t.class, t.need.Model, t.setup.Options.Effort, t.setup.Options.MaxSteps
+	child.Class, options.Model, options.Effort, options.MaxSteps = t.class, t.routedFor, t.setup.Options.Effort, t.setup.Options.MaxSteps
 	if child.Run.State().Errand {
 		options.Level = cmp.Or(options.Level, llm.Medium)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/talk"
 )
@@ -34,11 +35,12 @@ type turn struct {
 	showing, deciding sync.Mutex
 
 	// shared guards the rest while errands run side by side.
-	shared  sync.Mutex
-	need    Need
-	route   Route
-	class   llm.Class
-	outcome talk.Outcome
+	shared sync.Mutex
+	route  router.Route
+	// routedFor is the model that was pinned when the route was chosen.
+	routedFor string
+	class     llm.Class
+	outcome   talk.Outcome
 	// unsaved is what was spent that no record accounts for yet.
 	unsaved llm.Usage
 	// heard is what the hooks have said to the model since the last request.
@@ -93,11 +95,16 @@ func (t *turn) open(ctx context.Context, input talk.Input) error {
 			return err
 		}
 	}
+	// A prompt that no model may be sent would block the conversation for good.
+	t.prompt, t.class = input.Text, router.Stricter(t.class, t.setup.Router.ClassOf(input.Paths...))
+	if err := t.choose(ctx); err != nil {
+		return err
+	}
 	// The hooks mark where the turn begins in the log, so they hear of it first.
 	t.greet(ctx, input.Text)
 	return t.save(runlog.Record{
 		Event:    talk.Event{Kind: talk.Prompt, Text: input.Text, From: input.From, Key: input.Key, Images: len(input.Images)},
-		Pictures: input.Images, Brief: t.run.State().Parent != "",
+		Pictures: input.Images, Brief: t.run.State().Parent != "", Class: t.class,
 	})
 }
 
@@ -184,7 +191,7 @@ func (t *turn) end(ctx context.Context, cause error) error {
 }
 
 func (t *turn) saveEnd(outcome talk.Outcome) error {
-	record := runlog.Record{Event: talk.Event{Kind: talk.TurnEnd, Outcome: &outcome}}
+	record := runlog.Record{Event: talk.Event{Kind: talk.TurnEnd, Outcome: &outcome}, Level: t.route.Level}
 	if t.unsaved != (llm.Usage{}) {
 		record.Spent = new(t.unsaved)
 	}

@@ -54,7 +54,9 @@ type Record struct {
 	Words string `json:"words,omitempty"`
 	// Class is the conversation's from here on.
 	Class llm.Class `json:"class,omitempty"`
-	// Spent is what a call's sub-run used.
+	// Level is the one at which a turn ended.
+	Level llm.Level `json:"level,omitempty"`
+	// Spent is what a turn used beside its replies: sub-runs, the classifier, failed requests.
 	Spent *llm.Usage `json:"spent,omitempty"`
 
 	Model  string `json:"model,omitempty"`

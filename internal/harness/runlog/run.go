@@ -236,6 +236,9 @@ func (r *Run) Receipt(callID string) (talk.Receipt, error) {
 			return talk.Receipt{}, err
 		}
 		if record.Receipt != nil && record.Receipt.ID == callID {
+			if record.Receipt.State == talk.Running && !r.IsLocked() {
+				record.Receipt.State = talk.Uncertain
+			}
 			return *record.Receipt, nil
 		}
 	}

@@ -51,6 +51,7 @@ type State struct {
 	Turn   int         `json:"turn,omitempty"`
 	Key    string      `json:"key,omitempty"`
 	Ending talk.Ending `json:"ending,omitempty"`
+	Level  llm.Level   `json:"level,omitempty"`
 	Keyed  []keyedTurn `json:"keyed,omitempty"`
 }
 
@@ -100,7 +101,7 @@ func (s *State) endTurn(r Record) {
 	if r.Outcome != nil {
 		s.Ending = r.Outcome.Ending
 	}
-	s.Turn, s.Key = 0, ""
+	s.Turn, s.Key, s.Level = 0, "", r.Level
 }
 
 // EndOf returns the place at which the turn with this key ended, or zero.

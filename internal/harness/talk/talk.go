@@ -67,6 +67,8 @@ type Conversation interface {
 type Input struct {
 	Text   string
 	Images []llm.Image
+	// Paths are the files that are attached, for their data class.
+	Paths []string
 	// From names whoever speaks if it is not the user: a wake, or a person in a
 	// room. Such words have no authority and teach nothing.
 	From string

@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/runlog"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+type runsResult struct {
+	Runs []talk.Status `json:"runs"`
+}
+
+type eventsResult struct {
+	ID     string       `json:"id"`
+	Log    string       `json:"log"`
+	Events []talk.Event `json:"events"`
+}
+
+func (a *app) runsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "runs [ID [CALL]]",
+		Short: "List the agent's conversations, and reopen a call's receipt",
+		Long: `List this project's conversations with imback's own agent, newest first. With an
+ID, or the start of one, show what happened in it. With a call's id as well,
+show that call's saved receipt. Nothing is run again, and no model is needed.`,
+		Example: "  imback runs\n  imback runs k3vq\n  imback runs k3vq toolu_01A --json",
+		Args:    cobra.MaximumNArgs(2),
+		RunE: a.inWorkspace(func(_ context.Context, w *workspace.Workspace, args []string) error {
+			if len(args) == 0 {
+				return a.listRuns(harness.Runs(w))
+			}
+			run, err := harness.Runs(w).Open(args[0])
+			if err != nil {
+				return err
+			} else if len(args) == 1 {
+				return a.showRun(run)
+			}
+			return a.showReceipt(run, args[1])
+		}),
+	}
+}
+
+func (a *app) listRuns(store runlog.Store) error {
+	runs, err := store.List()
+	if err != nil {
+		return err
+	}
+	return report(a, runsResult{append([]talk.Status{}, runs...)}, func() {
+		if len(runs) == 0 {
+			a.say("No conversations yet. Start one with `imback chat` or `imback run -p PROMPT`.")
+			return
+		}
+		rows := [][]string{{"ID", "UPDATED", "STATE", "MODEL", "COST", "TITLE"}}
+		for _, run := range runs {
+			title := cell(run.Title, 60)
+			if run.Parent != "" {
+				title = "fork of " + run.Parent + ": " + title
+			}
+			state, cost := cmp.Or(string(run.Ending), "running"), "-"
+			if run.Usage.Cost > 0 {
+				cost = fmt.Sprintf("$%.2f", run.Usage.Cost)
+			}
+			rows = append(rows, []string{run.ID, run.Updated.Local().Format("2006-01-02 15:04"), state, cmp.Or(run.Model, "-"), cost, title})
+		}
+		a.table(rows)
+	})
+}
+
+func (a *app) showRun(run *runlog.Run) error {
+	events, err := run.History(0, 0)
+	if err != nil {
+		return err
+	}
+	return report(a, eventsResult{run.ID(), run.Path(), events}, func() {
+		for i, event := range events {
+			switch r := event.Receipt; {
+			case event.Kind == talk.Prompt:
+				a.say("%s> %s", event.From, event.Text)
+			case event.Kind == talk.Reply && event.Text != "", event.Kind == talk.Notice:
+				a.say("%s", event.Text)
+			case r != nil && (event.Kind == talk.ToolEnd || i == len(events)-1):
+				a.say("  %s  %s %s (%s)", r.ID, r.Tool, cell(r.Title, 100), r.State)
+			case event.Kind == talk.Compacted:
+				a.say("  (compacted)")
+			case event.Outcome != nil:
+				a.say("  (%s after %s) %s\n", event.Outcome.Ending, count(event.Outcome.Steps, "step"), event.Outcome.Error)
+			}
+		}
+	})
+}
+
+func (a *app) showReceipt(run *runlog.Run, call string) error {
+	receipt, err := run.Receipt(call)
+	if err != nil {
+		return fmt.Errorf("%w; `imback runs %s` lists its calls", err, run.ID())
+	}
+	return report(a, receipt, func() {
+		a.say("%s %s\n%s, after %s", receipt.Tool, cmp.Or(receipt.Arguments, receipt.Title), receipt.State, receipt.Took.Round(time.Millisecond))
+		for _, text := range []string{receipt.Diff, receipt.Output} {
+			if text != "" {
+				a.say("\n%s", text)
+			}
+		}
+	})
+}
