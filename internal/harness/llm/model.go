@@ -47,8 +47,10 @@ type Request struct {
 	Tools    []ToolSpec
 	Messages []*Message
 	// Tail follows the messages in this request alone. To an append-only model it is not sent.
-	Tail   string
-	Effort Effort
+	Tail string
+	// TailFor, if set, gives the Tail for a fallback that takes the request over.
+	TailFor func(model string) string
+	Effort  Effort
 	// MaxTokens bounds the reply. Zero is the model's default.
 	MaxTokens int
 }

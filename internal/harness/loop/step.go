@@ -49,13 +49,13 @@ func (t *turn) ask(ctx context.Context) error {
 	if err := cmp.Or(ctx.Err(), t.keepEpoch()); err != nil {
 		return err
 	}
-	tail, err := t.addNews(ctx)
+	load, err := t.addNews(ctx)
 	if err != nil {
 		return err
 	}
 	request := llm.Request{
 		System: t.setup.System, Tools: t.tools.specs, Messages: t.run.Window().Messages,
-		Tail: tail, Effort: t.setup.Options.Effort,
+		Tail: load.Tail, TailFor: load.TailFor, Effort: t.setup.Options.Effort,
 	}
 	var words strings.Builder
 	response, err := t.route.Model.Reply(ctx, request, func(delta llm.Delta) {
@@ -83,33 +83,33 @@ func (t *turn) ask(ctx context.Context) error {
 }
 
 // addNews puts the date and what is carried at the end of the history, so that
-// nothing before them changes. It returns what ends this request alone.
-func (t *turn) addNews(ctx context.Context) (tail string, err error) {
+// nothing before them changes. The load has what ends this request alone.
+func (t *turn) addNews(ctx context.Context) (load carry.Load, err error) {
 	if t.run.Window().IsAnswered() {
-		return "", nil // a paused reply goes back as it is
+		return load, nil // a paused reply goes back as it is
 	}
 	state, now := t.run.State(), time.Now()
 	if day := now.Format("Monday, 2 January 2006"); day != state.Day {
 		if err := t.save(runlog.Record{Event: talk.Event{Kind: runlog.Note, Text: "Today is " + day + "."}, Day: day}); err != nil {
-			return "", err
+			return load, err
 		}
 	}
 	if state.AnchorOwed {
 		t.hook(ctx, hooks.Event{Kind: hooks.AfterCompaction})
 	}
 	if t.setup.Carrier == nil {
-		return "", nil
+		return load, nil
 	}
-	info, isFirst := t.route.Model.Info(), t.requests == 0
-	load := t.setup.Carrier(ctx, carry.Moment{
+	info, hasNews := t.route.Model.Info(), t.requests == 0 || len(t.heard) > 0
+	load = t.setup.Carrier(ctx, carry.Moment{
 		Conversation: t.run.ID(), Prompt: t.prompt, Step: t.requests, Now: now, Hooks: strings.Join(t.heard, "\n"),
 		Model: info.Name, AppendOnly: info.AppendOnly, Tokens: t.tokens(), Earlier: t.run.Window().Earlier,
 	})
 	t.heard, t.requests = nil, t.requests+1
-	if load.Kept != "" || isFirst && len(load.Receipt.Rode)+len(load.Receipt.Dropped)+len(load.Receipt.Held) > 0 {
+	if load.Kept != "" || hasNews && len(load.Receipt.Rode)+len(load.Receipt.Dropped)+len(load.Receipt.Held) > 0 {
 		err = t.save(runlog.Record{Event: talk.Event{Kind: talk.Carried, Text: load.Kept, Carried: &load.Receipt}})
 	}
-	return load.Tail, err
+	return load, err
 }
 
 func (t *turn) saveReply(response llm.Response) error {

@@ -37,14 +37,14 @@ func (p *pair) Reply(ctx context.Context, request llm.Request, onDelta func(llm.
 	if last := p.failedAt.Load(); last != nil && time.Since(*last) < restAfterFailure {
 		first, second = second, first
 	}
-	failed, firstErr := first.Reply(ctx, request, onDelta)
+	failed, firstErr := first.Reply(ctx, p.addressed(request, first), onDelta)
 	if firstErr == nil || ctx.Err() != nil || first == p.primary && errors.Is(firstErr, llm.ErrContextFull) {
 		return failed, firstErr
 	}
 	if onDelta != nil {
 		onDelta(llm.Delta{Restart: fmt.Sprintf("%v; %s takes over", firstErr, second.Info().Name)})
 	}
-	response, err = second.Reply(ctx, request, onDelta)
+	response, err = second.Reply(ctx, p.addressed(request, second), onDelta)
 	response.Usage.Cost += failed.Usage.Cost
 	if ctx.Err() == nil && err != nil {
 		return response, fmt.Errorf("%w; then %w", firstErr, err)
@@ -55,4 +55,12 @@ func (p *pair) Reply(ctx context.Context, request llm.Request, onDelta func(llm.
 		p.failedAt.Store(nil)
 	}
 	return response, err
+}
+
+// addressed ends the request with the note for the model that will get it.
+func (p *pair) addressed(request llm.Request, to llm.Model) llm.Request {
+	if to == p.fallback && request.TailFor != nil {
+		request.Tail = request.TailFor(to.Info().Name)
+	}
+	return request
 }
