@@ -27,6 +27,9 @@ func (n Notes) Read(file vault.File) ([]byte, error) { return n.t.read(file) }
 // Write gives notes new contents, less any secrets, as one entry of the history.
 // Nil removes a note. The message's first word names the act in the evidence log.
 func (n Notes) Write(message string, contents map[vault.File][]byte) error {
+	if message = redacted(message); message == "" {
+		return errors.New("a change to notes needs a message for the history")
+	}
 	clean := edits{}
 	for file, data := range contents {
 		if clean[file] = data; data != nil {
