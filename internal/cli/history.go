@@ -21,13 +21,9 @@ func (a *app) historyCommand() *cobra.Command {
 		Short:   "List the changes that imback made to notes",
 		Example: "  imback history\n  imback history local/use-pnpm",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: a.inVault(func(_ context.Context, v *vault.Vault, args []string) error {
+		RunE: a.inTarget(&personal, func(_ context.Context, v *vault.Vault, args []string) error {
 			if limit < 1 {
 				return usagef("--limit must be at least 1")
-			}
-			v, err := a.target(v, personal)
-			if err != nil {
-				return err
 			}
 			entries, err := history.Log(v, vault.NoteID(append(args, "")[0]), limit)
 			if err != nil {

@@ -101,7 +101,7 @@ func (a *app) commitRefinement(ctx context.Context, w *workspace.Workspace, opti
 	if err := a.onlyForPeople("commit a refinement"); err != nil {
 		return err
 	}
-	plan, spent, err := planToCommit(ctx, w, options)
+	plan, wasPreviewed, err := planToCommit(ctx, w, options)
 	if err != nil {
 		return err
 	}
@@ -112,8 +112,8 @@ func (a *app) commitRefinement(ctx context.Context, w *workspace.Workspace, opti
 	}
 	wanted := func(c refine.Change) bool { return options.only == nil || slices.Contains(options.only, c.Number) }
 	previewed := slices.Clone(plan.Changes)
-	if err = refine.Commit(ctx, w, plan, wanted); err == nil && spent != "" {
-		err = spent.Clear(w)
+	if err = refine.Commit(ctx, w, plan, wanted); err == nil && wasPreviewed {
+		err = refine.Previewed.Clear(w)
 	}
 	// What was made before a failure is still reported, with the way to undo it.
 	reportErr := report(a, refineResult{Plan: plan, Committed: err == nil}, func() { a.printCommitted(plan) })
@@ -125,18 +125,17 @@ func (a *app) commitRefinement(ctx context.Context, w *workspace.Workspace, opti
 	return errors.Join(err, reportErr)
 }
 
-// planToCommit also returns the slot that the plan came from, if any.
-func planToCommit(ctx context.Context, w *workspace.Workspace, options refineOptions) (refine.Plan, refine.Slot, error) {
+func planToCommit(ctx context.Context, w *workspace.Workspace, options refineOptions) (plan refine.Plan, wasPreviewed bool, err error) {
 	plan, found, err := refine.Previewed.Load(w)
 	switch {
 	case err != nil || found && (options.proposer == "" || options.proposer == plan.Proposer):
-		return plan, refine.Previewed, err
+		return plan, found, err
 	case options.only != nil:
-		return plan, "", usagef("--only picks from a preview, and none is waiting; run `imback refine` first")
+		return plan, false, usagef("--only picks from a preview, and there is none; run `imback refine` first")
 	}
 	plan, waited, err := propose(ctx, w, options.proposer)
 	if waited {
-		return plan, refine.Waiting, err
+		err = errors.New("an automatic run has left changes for you to look at; run `imback refine` first")
 	}
-	return plan, "", err
+	return plan, false, err
 }

@@ -107,7 +107,9 @@ func contentsOf(changes []*Change) contents {
 	all := contents{}
 	for _, change := range changes {
 		for _, e := range change.edits {
-			all[e.File] = e.After
+			if !e.OnlyRead {
+				all[e.File] = e.After
+			}
 		}
 	}
 	return all

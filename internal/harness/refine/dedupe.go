@@ -88,6 +88,8 @@ func merge(stays note, copies []note) []Change {
 	data, err := notefile.Set(stays.Data, gained(stays.Note.Note, merged)...)
 	if !c.refuse(err) && !bytes.Equal(data, stays.Data) {
 		c.edit(stays.File, stays.Data, data)
+	} else {
+		c.edits = append(c.edits, edit{File: stays.File, BeforeSum: sum(stays.Data), OnlyRead: true})
 	}
 	return []Change{c}
 }

@@ -106,6 +106,8 @@ type edit struct {
 	BeforeSum string     `json:"before_sum"`
 	// After is nil to remove the file.
 	After []byte `json:"after"`
+	// OnlyRead marks a file that is not written, but on which the change rests.
+	OnlyRead bool `json:"only_read,omitempty"`
 }
 
 // sum is empty for a file that is not there.
