@@ -52,9 +52,7 @@ func (o *opener) assemble(c loop.Child) (*loop.Conversation, error) {
 		return route.Model, err
 	}
 	setup := loop.Setup{Run: c.Run, Options: settings.fill(c.Options), CompactAt: settings.CompactAt, Router: routes, Class: c.Class, Release: k.close}
-	if len(c.Role.Tools) > 0 {
-		setup.Allows = func(name string) bool { return slices.Contains(c.Role.Tools, name) }
-	}
+	setup.Allows = c.Role.Allows
 	if err := o.equip(k, &setup); err != nil {
 		return nil, errors.Join(err, k.close())
 	}
@@ -82,7 +80,7 @@ func (o *opener) equip(k *kit, setup *loop.Setup) (err error) {
 	default:
 		err = k.equip()
 		system = slices.Concat([]string{agentPrompt}, k.system, []string{place})
-		setup.Subagents, setup.AfterTurn = k.subagents, k.endTurn
+		setup.Subagents, setup.FindSubagent, setup.AfterTurn = k.subagents, k.findSubagent, k.endTurn
 		setup.Spawn = func(_ context.Context, child loop.Child) (*loop.Conversation, error) { return o.assemble(child) }
 	}
 	setup.System = paragraphs(append(system, head.Instructions))

@@ -16,7 +16,7 @@ func (k *kit) addExtensions() error {
 	k.core = append(append(k.core, core...), own.SkillTool())
 	k.groups = append(k.groups, groups...)
 	k.sources = append(k.sources, own.Source)
-	k.subagents = own.Subagents()
+	k.subagents, k.findSubagent = extend.Subagents(k.Workspace), own.Subagent
 
 	servers, err := mcpclient.Configured(k.Workspace)
 	for _, server := range servers {

@@ -28,6 +28,8 @@ type kit struct {
 	carrier carry.Carrier
 	// subagents are the roles that the errand and fork tools can name.
 	subagents []tool.Subagent
+	// findSubagent knows those that can change in mid-conversation.
+	findSubagent func(name string) (tool.Subagent, bool)
 	// afterTurn runs once a turn has ended. It hears whether the turn held a compaction.
 	afterTurn []func(ctx context.Context, outcome talk.Outcome, compacted bool)
 	closers   []func() error

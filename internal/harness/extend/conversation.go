@@ -16,8 +16,9 @@ import (
 const (
 	promptsCap  = 3_000
 	promptsRank = 20
-	skillsCap   = 1_500
-	skillsRank  = 40
+	namesCap    = 1_500
+	namesRank   = 40
+	rolesLead   = "Roles that an errand or a fork can be given, as its `agent`."
 	promptsLead = "Standing instructions from the user's vault, the most important first. What the user says now wins over them."
 )
 
@@ -46,15 +47,17 @@ func (c *Conversation) fromVault(kind notekind.Kind) ([]definition, error) {
 	return forModel(all, model), err
 }
 
-// Source is a carry.Source of the vault's prompts, and of the names of its skills.
+// Source is a carry.Source of the vault's prompts, and of the names of its skills and subagents.
 func (c *Conversation) Source(_ context.Context, moment carry.Moment) ([]carry.Section, error) {
 	c.model.Store(moment.Model)
 	prompts, promptsErr := c.fromVault(notekind.Prompt)
 	skills, skillsErr := c.fromVault(notekind.Skill)
+	roles, rolesErr := c.fromVault(notekind.Subagent)
 	return []carry.Section{
 		{Name: "prompts", Text: listPrompts(prompts), Cap: promptsCap, Rank: promptsRank},
-		{Name: "skills", Text: listSkills(skills, block.Unlimited), Cap: skillsCap, Rank: skillsRank},
-	}, errors.Join(promptsErr, skillsErr)
+		{Name: "skills", Text: listSkills(skills, block.Unlimited), Cap: namesCap, Rank: namesRank},
+		{Name: "roles", Text: list(block.Block{Tag: "imback-roles", Lead: rolesLead}, roles, block.Unlimited), Cap: namesCap, Rank: namesRank},
+	}, errors.Join(promptsErr, skillsErr, rolesErr)
 }
 
 func listPrompts(prompts []definition) string {

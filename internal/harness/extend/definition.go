@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/notekind"
@@ -102,4 +103,19 @@ func firstOfEachName(all []definition) []definition {
 		seen[name] = true
 		return hidden
 	})
+}
+
+// list fills a block with names and descriptions. With none, it is empty.
+func list(b block.Block, all []definition, budget int) string {
+	var lines []string
+	for _, d := range firstOfEachName(all) {
+		if !d.unlisted {
+			lines = append(lines, d.name+": "+d.description)
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	b.Sections = []block.Section{{Items: block.Items(lines...)}}
+	return block.Render(budget, b)
 }

@@ -32,19 +32,7 @@ func SkillList(w *workspace.Workspace) string {
 }
 
 func listSkills(skills []definition, budget int) string {
-	var lines []string
-	for _, skill := range firstOfEachName(skills) {
-		if !skill.unlisted {
-			lines = append(lines, skill.name+": "+skill.description)
-		}
-	}
-	if lines == nil {
-		return ""
-	}
-	return block.Render(budget, block.Block{
-		Tag: "imback-skills", Lead: skillsLead, More: "the skill tool, with no name",
-		Sections: []block.Section{{Items: block.Items(lines...)}},
-	})
+	return list(block.Block{Tag: "imback-skills", Lead: skillsLead, More: "the skill tool, with no name"}, skills, budget)
 }
 
 // folderSkills returns the nearest first.

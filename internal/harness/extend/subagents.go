@@ -7,6 +7,7 @@ import (
 
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/wordset"
@@ -15,18 +16,18 @@ import (
 // ourNames are the runtime's for those of Claude Code's tools that differ by more than case.
 const ourNames wordset.Set = " grep=search glob=search ls=search multiedit=edit "
 
-// Subagents returns the vault's definitions, then those in .claude/agents, the nearest first.
-func (c *Conversation) Subagents() (subagents []tool.Subagent) {
-	all, err := c.fromVault(notekind.Subagent)
-	warn(c.w, err)
+// Subagents returns the roles in .claude/agents, the nearest first. Those in
+// the vault can change in mid-conversation, so Source lists them.
+func Subagents(w *workspace.Workspace) (subagents []tool.Subagent) {
 	var places []place
-	for _, p := range slices.Backward(projectPlaces(c.w)) {
+	for _, p := range slices.Backward(projectPlaces(w)) {
 		places = append(places, p.in(".claude/agents"))
 	}
-	for _, p := range append(places, userPlace(c.w, "claude").in("agents")) {
+	var all []definition
+	for _, p := range append(places, userPlace(w, "claude").in("agents")) {
 		for _, path := range p.markdown() {
 			f, err := p.read(path)
-			warn(c.w, err)
+			warn(w, err)
 			// Without a description it is a README, which Claude Code passes over too.
 			if d := f.define(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))); d.keys.Text("description") != "" {
 				all = append(all, d)
@@ -34,12 +35,34 @@ func (c *Conversation) Subagents() (subagents []tool.Subagent) {
 		}
 	}
 	for _, d := range firstOfEachName(all) {
-		subagents = append(subagents, tool.Subagent{
-			Name: block.Escape(d.name), Description: block.Escape(d.description),
-			Instructions: block.Escape(redact.Text(d.body)), Tools: toolNames(d.keys.List("tools")),
-		})
+		subagents = append(subagents, d.subagent())
 	}
 	return subagents
+}
+
+// Subagent returns the vault's role of that name, as it is now.
+func (c *Conversation) Subagent(name string) (tool.Subagent, bool) {
+	all, _ := c.fromVault(notekind.Subagent) // Source has reported what cannot be read
+	for _, d := range all {
+		if strings.EqualFold(d.name, name) {
+			return d.subagent(), true
+		}
+	}
+	return tool.Subagent{}, false
+}
+
+func (d definition) subagent() tool.Subagent {
+	barred := toolNames(d.keys.List("disallowedtools"))
+	if slices.Contains(barred, "edit") || slices.Contains(barred, "write") {
+		barred = append(barred, "patch") // which does both
+	}
+	for i, name := range barred {
+		barred[i], _, _ = strings.Cut(name, "(") // to bar part of a tool bars all of it
+	}
+	return tool.Subagent{
+		Name: block.Escape(d.name), Description: block.Escape(d.description),
+		Instructions: block.Escape(redact.Text(d.body)), Tools: toolNames(d.keys.List("tools")), Barred: barred,
+	}
 }
 
 // toolNames keeps a name that the runtime lacks, such as Bash(git:*), so that it allows nothing.

@@ -40,6 +40,8 @@ type Setup struct {
 	// Spawn opens a sub-run, in one of the roles of Subagents or in none.
 	Spawn     func(context.Context, Child) (*Conversation, error)
 	Subagents []tool.Subagent
+	// FindSubagent is asked first, for the roles that are carried and not listed with the tools.
+	FindSubagent func(name string) (tool.Subagent, bool)
 
 	// Hook completes an event with who is asking, and has it handled.
 	Hook func(context.Context, hooks.Event) hooks.Reply

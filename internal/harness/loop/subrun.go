@@ -52,6 +52,11 @@ func (c *Conversation) roles() (text string) {
 }
 
 func (c *Conversation) role(name string) (tool.Subagent, error) {
+	if find := c.setup.FindSubagent; find != nil && name != "" {
+		if role, found := find(name); found {
+			return role, nil
+		}
+	}
 	for _, role := range c.setup.Subagents {
 		if role.Name == name {
 			return role, nil

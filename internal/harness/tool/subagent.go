@@ -1,5 +1,7 @@
 package tool
 
+import "slices"
+
 // Subagent is a role that an errand or a fork can be given by name.
 type Subagent struct {
 	// Description is one line, which tells a model when to use it.
@@ -8,4 +10,11 @@ type Subagent struct {
 	Instructions string
 	// Tools, if there are any, name the only tools that the sub-run may use.
 	Tools []string
+	// Barred name tools that it may not use.
+	Barred []string
+}
+
+// Allows reports whether a sub-run in this role may use the tool.
+func (s Subagent) Allows(tool string) bool {
+	return (len(s.Tools) == 0 || slices.Contains(s.Tools, tool)) && !slices.Contains(s.Barred, tool)
 }
