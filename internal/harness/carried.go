@@ -19,6 +19,7 @@ import (
 	"github.com/imback/imback/internal/render"
 	"github.com/imback/imback/routecards"
 	"github.com/imback/imback/snapshot"
+	"github.com/imback/imback/templates"
 	"github.com/imback/imback/vault"
 )
 
@@ -31,15 +32,11 @@ func Preview(ctx context.Context, w *workspace.Workspace, prompt, model string) 
 		kept.Refresh(v)
 	}
 	k := &kit{Workspace: w, modelAt: func(context.Context, llm.Level, string) (llm.Model, error) { return nil, errPreview }}
-	defer func() {
-		for _, closer := range k.closers {
-			_ = closer() // nothing was started
-		}
-	}()
+	defer func() { _ = k.close() }() // nothing was started
 	if err := k.equip(); err != nil {
 		return carry.Load{}, err
 	}
-	said, err := hooksWouldSay(ctx, w, prompt)
+	said, err := hooksWouldSay(ctx, w, prompt, templates.HasRules(paragraphs(k.system)))
 	if err != nil {
 		w.Warn(err.Error())
 	}
@@ -48,7 +45,7 @@ func Preview(ctx context.Context, w *workspace.Workspace, prompt, model string) 
 
 // hooksWouldSay is the context of a session's start and of its first prompt.
 // The handler itself would adopt the task, log the cards and mark them as seen.
-func hooksWouldSay(ctx context.Context, w *workspace.Workspace, prompt string) (string, error) {
+func hooksWouldSay(ctx context.Context, w *workspace.Workspace, prompt string, hasRules bool) (string, error) {
 	if !w.InProject() || w.Getenv("IMBACK") == "off" || pause.Active(w.Vault.Dir) {
 		return "", nil
 	}
@@ -61,6 +58,9 @@ func hooksWouldSay(ctx context.Context, w *workspace.Workspace, prompt string) (
 	pins, leftOut, pinsErr := index.Pins()
 	if len(pins) > 0 {
 		start = append(start, render.Pins(pins, leftOut))
+	}
+	if !hasRules {
+		start = append(start, render.Rules())
 	}
 	said := block.Render(block.ReplyBudget, start...)
 
