@@ -1,0 +1,58 @@
+// Package look is how the chat draws: its colours, its boxes, and the cleaning
+// that makes anyone's text safe to put on a terminal.
+package look
+
+import (
+	"image/color"
+
+	"charm.land/lipgloss/v2"
+)
+
+// Shade is what is known of the terminal's background.
+type Shade int
+
+const (
+	// Unknown uses the terminal's own sixteen colours, which suit whatever it has.
+	Unknown Shade = iota
+	Light
+	Dark
+	// Colourless keeps only bold, faint and the like.
+	Colourless
+)
+
+// Theme never paints the background, and leaves ordinary text in the terminal's colour.
+type Theme struct {
+	Shade                   Shade
+	Text, Bold, Dim, Rule   lipgloss.Style
+	Accent, Good, Bad, Warn lipgloss.Style
+	Code                    lipgloss.Style
+}
+
+// NewTheme returns the styles that read well on the shade.
+func NewTheme(shade Shade) *Theme {
+	plain := lipgloss.NewStyle()
+	pick := func(unknown lipgloss.Style, light, dark string) lipgloss.Style {
+		switch shade {
+		case Light:
+			return plain.Foreground(lipgloss.Color(light))
+		case Dark:
+			return plain.Foreground(lipgloss.Color(dark))
+		case Colourless:
+			return unknown.UnsetForeground()
+		}
+		return unknown
+	}
+	own := func(c color.Color) lipgloss.Style { return plain.Foreground(c) }
+	return &Theme{
+		Shade:  shade,
+		Text:   plain,
+		Bold:   plain.Bold(true),
+		Dim:    pick(plain.Faint(true), "#666e7a", "#8b93a1"),
+		Rule:   pick(plain.Faint(true), "#b4bbc5", "#525a68"),
+		Accent: pick(own(lipgloss.Magenta), "#6f42c1", "#b39dfb"),
+		Good:   pick(own(lipgloss.Green), "#1a7f37", "#7fd18b"),
+		Bad:    pick(own(lipgloss.Red), "#cf222e", "#f58585"),
+		Warn:   pick(own(lipgloss.Yellow), "#9a6700", "#e9c46a"),
+		Code:   pick(own(lipgloss.Cyan), "#0a6c8a", "#7cc7e8"),
+	}
+}
