@@ -1,5 +1,100 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"os"
 
-func (a *app) chatCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/chatdemo"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/harness/tui"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+const noVault = "This folder is not set up, so only your personal notes apply. `imback init` gives it a memory of its own."
+
+func (a *app) chatCommands() []*cobra.Command {
+	var options talk.Options
+	var demo bool
+	cmd := &cobra.Command{
+		Use:   "chat",
+		Short: "Work with imback's own agent in the terminal",
+		Long: `Talk to a coding agent that shares the vault with Claude Code and Codex. Commands and
+changes wait for your approval. /help lists the keys and commands.
+
+With --demo a scripted model uses the real tools in a throw-away project and home. It
+needs no key or network, and touches none of your files.`,
+		Example: "  imback chat\n  imback chat --continue\n  imback chat --model ollama/qwen3\n  imback chat --demo",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkConversationFlags(options); err != nil {
+				return usageError{err}
+			}
+			if a.json || !a.hasScreen() {
+				return usagef("chat needs a terminal; in a script, use `imback run -p PROMPT`, which has --json too")
+			}
+			if demo {
+				return a.chatDemo(cmd.Context(), options)
+			}
+			status, err := a.chat(cmd.Context(), options, tui.Session{})
+			if status.Title != "" {
+				a.say("To take this conversation up again: imback chat --resume %s", status.ID)
+			}
+			return err
+		},
+	}
+	conversationFlags(cmd, &options)
+	cmd.Flags().BoolVar(&demo, "demo", false, "play a scripted model in a throw-away project, with no key")
+	for _, other := range []string{"model", "continue", "resume"} {
+		cmd.MarkFlagsMutuallyExclusive("demo", other)
+	}
+	return []*cobra.Command{cmd}
+}
+
+func (a *app) hasScreen() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())) && a.getenv("TERM") != "dumb"
+}
+
+// chat returns the conversation's status as the user left it.
+func (a *app) chat(ctx context.Context, options talk.Options, session tui.Session, choices ...harness.Option) (talk.Status, error) {
+	// Standard error would write across the screen.
+	screen := tui.New()
+	defer screen.Unshown(a.note)
+	w, err := workspace.Open(a.dir, a.home, a.getenv, screen.Warn)
+	if err != nil {
+		return talk.Status{}, err
+	}
+	for _, warning := range w.Vault.Config.Warnings {
+		screen.Warn(warning)
+	}
+	if !w.InProject() {
+		session.Greeting = noVault
+	}
+	conversation, err := harness.Opener(w, choices...)(ctx, options)
+	if err != nil {
+		return talk.Status{}, err
+	}
+	session.Workspace, session.Conversation = w, conversation
+	err = screen.Run(ctx, session)
+	return conversation.Status(), errors.Join(err, conversation.Close())
+}
+
+func (a *app) chatDemo(ctx context.Context, options talk.Options) error {
+	bin, err := binDir()
+	if err != nil {
+		return err
+	}
+	leave, err := chatdemo.Enter(ctx, bin)
+	if err != nil {
+		return err
+	}
+	// The process has a new folder and home.
+	if err = a.begin(); err == nil {
+		_, err = a.chat(ctx, options, tui.Session{Greeting: chatdemo.Greeting, Draft: chatdemo.Prompt}, harness.WithModel(&chatdemo.Model{}))
+	}
+	return errors.Join(err, leave())
+}

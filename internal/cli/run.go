@@ -57,7 +57,7 @@ a success criterion unmet.`,
 			if len(args) > 1 || len(args) == 1 && args[0] != "-" {
 				return fmt.Errorf("unexpected %q; give the prompt with -p, in quotes", args[0])
 			}
-			return flags.check()
+			return checkConversationFlags(flags.options)
 		},
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, args []string) error {
 			input, err := flags.input(ctx, w, len(args) == 1)
@@ -72,9 +72,15 @@ a success criterion unmet.`,
 }
 
 func (f *runFlags) register(cmd *cobra.Command) {
-	set, o := cmd.Flags(), &f.options
+	set := cmd.Flags()
 	set.StringVarP(&f.prompt, "prompt", "p", "", "the `PROMPT` (default: standard input)")
 	set.StringArrayVar(&f.images, "image", nil, "attach the picture in `FILE`; may be repeated")
+	conversationFlags(cmd, &f.options)
+}
+
+// conversationFlags are those that run and chat share.
+func conversationFlags(cmd *cobra.Command, o *talk.Options) {
+	set := cmd.Flags()
 	set.BoolVar(&o.AutoApprove, "auto-approve", false, "let the agent edit files and run commands; checks still hold")
 	set.BoolVarP(&o.Continue, "continue", "c", false, "go on with this folder's newest conversation")
 	set.StringVar(&o.Resume, "resume", "", "go on with the conversation `ID`")
@@ -86,8 +92,8 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	set.StringArrayVar(&o.Criteria, "until", nil, "a success criterion: `COMMAND` must exit 0; may be repeated")
 }
 
-func (f *runFlags) check() error {
-	switch o := f.options; {
+func checkConversationFlags(o talk.Options) error {
+	switch {
 	case o.Continue && o.Resume != "":
 		return errors.New("give --continue or --resume, not both")
 	case !slices.Contains([]llm.Level{"", llm.Max, llm.High, llm.Medium, llm.Low}, o.Level):
