@@ -115,6 +115,7 @@ func TestPathsAndContentAreCoveredHoweverTheyAreWritten(t *testing.T) {
 		git -C db rm migrations/1.sql
 		python3 -c "open('db/migrations/1.sql', 'w')"
 		apply_patch <<'E'⏎*** Begin Patch⏎*** Delete File: db/migrations/1.sql⏎*** End Patch⏎E
+		imback --json patch <<'E'⏎*** Begin Patch⏎*** Delete File: db/migrations/1.sql⏎*** End Patch⏎E
 		git apply <<'E'⏎--- a/db/migrations/1.sql⏎+++ b/db/migrations/1.sql⏎@@ -1 +1 @@⏎-a⏎+b⏎E
 		echo 'console.log(1)' > db/migrations/a.ts`)
 	p.want("text", `

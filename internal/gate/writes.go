@@ -93,6 +93,10 @@ func (e *Effects) addWritesOf(run shellline.Run) {
 		e.addAll(dir, files, Write{Op: Modify})
 	case patchTool, "applypatch", "patch":
 		e.addPatch(dir, run)
+	case "imback":
+		if run.Subcommand() == "patch" && !run.Has("--dry-run") {
+			e.addPatch(dir, run)
+		}
 	case "git":
 		e.addWritesOfGit(run)
 	case "python", "node", "ruby", "deno", "bun":

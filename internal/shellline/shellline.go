@@ -133,11 +133,14 @@ func unescape(text string, quoted bool) string {
 	return out.String()
 }
 
-// OnlyReads reports whether every command in the line is imback or a known
-// reader, with no redirection to or from a file.
+// OnlyReads reports whether every command in the line is imback at its own
+// work or a known reader, with no redirection to or from a file.
 func (l Line) OnlyReads() bool {
 	return !l.opaque && !slices.ContainsFunc(l.commands, func(words []string) bool {
-		return !isImback(words) && !reads(words)
+		if isImback(words) {
+			return slices.Contains([]string{"patch", "run", "chat"}, Spell(words).Subcommand()) // these change the project's files
+		}
+		return !reads(words)
 	})
 }
 
