@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"github.com/imback/imback/internal/harness/filetools"
+	"github.com/imback/imback/internal/harness/provider"
 	"github.com/imback/imback/internal/harness/shell"
 	"github.com/imback/imback/internal/layout"
 )
@@ -12,7 +13,7 @@ func (k *kit) addFileTools() error {
 	sh := shell.New(shell.Options{
 		Dir:     k.Dir,
 		Env:     append(os.Environ(), layout.SessionVariable+"="+k.conversation),
-		Secrets: []string{"TELEGRAM_BOT_TOKEN", "DISCORD_BOT_TOKEN"},
+		Secrets: append(provider.KeyVariables(k.Workspace), "TELEGRAM_BOT_TOKEN", "DISCORD_BOT_TOKEN"),
 	})
 	k.closers = append(k.closers, sh.Close)
 	k.core = append(k.core, filetools.New(filetools.Places{Dir: k.Dir, Top: k.Top(), Home: k.Home, Vault: k.Vault.Dir}, sh)...)

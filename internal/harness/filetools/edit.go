@@ -38,7 +38,7 @@ func (s *set) edit(_ context.Context, in editInput) (tool.Action, error) {
 	} else if !old.exists {
 		return tool.Action{}, s.explain(old.target, fs.ErrNotExist)
 	}
-	if err := old.canHold(in.New); err != nil {
+	if err := old.canHold(in.Old + in.New); err != nil {
 		return tool.Action{}, err
 	}
 	places, err := in.find(old.text)

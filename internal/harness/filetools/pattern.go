@@ -1,12 +1,17 @@
 package filetools
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"github.com/imback/imback/internal/safefile"
 )
 
 // pattern is a regular expression with a quick test in front, since regexp is
@@ -73,15 +78,60 @@ func shortest(texts []string) int {
 	return len(slices.MinFunc(texts, func(a, b string) int { return len(a) - len(b) }))
 }
 
-// mayMatch is false only for text in which the pattern has no match.
-func (p *pattern) mayMatch(text string) bool {
+// mayMatch is false only for UTF-8 in which the pattern has no match.
+func (p *pattern) mayMatch(text []byte) bool {
 	if p.needles == nil {
 		return true
 	}
 	if p.folded {
-		text = strings.ToLower(text)
+		text = bytes.ToLower(text)
 	}
-	return slices.ContainsFunc(p.needles, func(needle string) bool { return strings.Contains(text, needle) })
+	return slices.ContainsFunc(p.needles, func(needle string) bool { return bytes.Contains(text, []byte(needle)) })
 }
 
-func (p *pattern) matches(line string) bool { return p.mayMatch(line) && p.MatchString(line) }
+func (p *pattern) matches(line string) bool { return p.mayMatch([]byte(line)) && p.MatchString(line) }
+
+// headSize is how much of a file is read to tell that it is binary.
+const headSize = 8 << 10
+
+// buffers spare a search the garbage of every file that it reads.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// candidate returns a file's text, or "" if it is binary or cannot match.
+func (p *pattern) candidate(path string) (string, error) {
+	f, info, err := safefile.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	buf := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buf)
+	buf.Reset()
+	if _, err := buf.ReadFrom(io.LimitReader(f, headSize)); err != nil {
+		return "", err
+	}
+	// Text with a zero byte or such a mark is UTF-16, and must be decoded before the quick test.
+	head := buf.Bytes()
+	wide := bytes.IndexByte(head, 0) >= 0 || len(head) > 0 && head[0] >= 0xFE
+	if len(head) == headSize {
+		if wide && !isText(head) && !isText(head[:headSize-2]) { // the cut may split a character
+			return "", nil
+		}
+		if info.Size() > maxFile {
+			return "", fmt.Errorf("%s is too large", path)
+		}
+		if _, err := buf.ReadFrom(io.LimitReader(f, maxFile)); err != nil {
+			return "", err
+		}
+	}
+	if !wide && !p.mayMatch(buf.Bytes()) {
+		return "", nil
+	}
+	file, _ := decode(buf.Bytes())
+	return file.text, nil
+}
+
+func isText(data []byte) bool {
+	_, ok := decode(data)
+	return ok
+}

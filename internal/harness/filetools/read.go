@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/imback/imback/internal/harness/tool"
@@ -61,19 +62,18 @@ func (s *set) open(ctx context.Context, t target, in readInput) (tool.Output, er
 	if err != nil {
 		return tool.Output{}, err
 	}
-	mediaType := http.DetectContentType(data)
-	switch mediaType {
-	case "image/png", "image/jpeg", "image/gif", "image/webp":
-		return picture(t.name, mediaType, data)
-	case "application/pdf":
+	file, isText := decode(data)
+	switch mediaType := http.DetectContentType(data); {
+	case mediaType == "application/pdf":
 		text, err := pdfText(ctx, t)
 		if err != nil {
 			return tool.Output{}, err
 		}
 		return in.page(t.name, text, true)
-	}
-	file, isText := decode(data)
-	if !isText {
+	case isText:
+	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType):
+		return picture(t.name, mediaType, data)
+	default:
 		return tool.Output{}, fmt.Errorf("%s is a binary file (%s, %d bytes); look at it with a program for its kind", t.name, mediaType, len(data))
 	}
 	s.known.note(t.real, data)

@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/imback/imback/internal/harness/tool"
 	"github.com/imback/imback/internal/parallel"
-	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/textfile"
 )
 
@@ -34,6 +36,9 @@ type searchInput struct {
 func (s *set) search(_ context.Context, in searchInput) (tool.Action, error) {
 	if in.Limit < 0 || in.Context < 0 || in.Context > maxContext {
 		return tool.Action{}, fmt.Errorf("limit cannot be negative, and context is from 0 to %d lines", maxContext)
+	}
+	if !doublestar.ValidatePattern(in.Glob) {
+		return tool.Action{}, fmt.Errorf(`the glob %q has an unclosed [ or {; put \ before a literal one`, in.Glob)
 	}
 	in.Limit = cmp.Or(in.Limit, defaultResults)
 	root, err := s.target(cmp.Or(in.Path, "."))
@@ -77,9 +82,8 @@ func (s *search) run(ctx context.Context, root target) (tool.Output, error) {
 		return tool.Output{}, s.explain(root, err)
 	}
 	if info.IsDir() {
-		glob := parseGlob(s.Glob)
 		w := walker{skip: s.isPrivate, visit: func(path string) bool {
-			if s.Glob == "" || glob.choose(root.real, path) || root.real != s.Dir && s.Glob[0] != '!' && glob.choose(s.Dir, path) {
+			if s.fitsGlob(root.real, path) {
 				s.batch = append(s.batch, path)
 			}
 			if len(s.batch) == batchSize {
@@ -87,13 +91,26 @@ func (s *search) run(ctx context.Context, root target) (tool.Output, error) {
 			}
 			return !s.full && ctx.Err() == nil
 		}}
-		w.walk(ctx, startAt(root.real))
+		w.walk(ctx, startAt(ctx, root.real, s.Home))
 		s.unreadable += w.unreadable
 	} else {
 		s.batch = []string{root.real}
 	}
 	s.searchBatch()
 	return tool.Output{Text: s.report(), Paths: s.paths}, ctx.Err()
+}
+
+// fitsGlob tries a glob with a slash both from the search's root and from the working folder.
+func (s *search) fitsGlob(root, path string) bool {
+	if s.Glob == "" {
+		return true
+	}
+	glob := newRule(s.Glob)
+	fitsFrom := func(dir string) bool {
+		rel, _ := filepath.Rel(dir, path)
+		return glob.matches(filepath.ToSlash(rel), false)
+	}
+	return (fitsFrom(root) || fitsFrom(s.Dir)) != glob.negated
 }
 
 func (s *search) searchBatch() {
@@ -122,15 +139,11 @@ func (s *search) searchFile(path string) ([]string, error) {
 	if s.pattern == nil {
 		return []string{s.shown(path) + "\n"}, nil
 	}
-	data, err := safefile.Read(path, maxFile)
-	if err != nil {
+	text, err := s.pattern.candidate(path)
+	if text == "" {
 		return nil, err
 	}
-	file, isText := decode(data)
-	if !isText || !s.pattern.mayMatch(file.text) {
-		return nil, nil
-	}
-	lines := strings.Split(strings.TrimSuffix(strings.ReplaceAll(file.text, "\r\n", "\n"), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
 	var matches []int
 	for i, line := range lines {
 		if !s.pattern.matches(line) {

@@ -3,18 +3,106 @@ package filetools
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/imback/imback/internal/gitrepo"
 	"github.com/imback/imback/internal/safefile"
-	"github.com/imback/imback/internal/textfile"
 )
 
-const maxIgnoreFile = 1 << 20
+const (
+	ignoreFile    = ".gitignore"
+	maxIgnoreFile = 1 << 20
+)
+
+// rule is a line of a .gitignore, or a search's glob. It is not go-git's, which
+// lets "!dir/" bring back every ignored file below that folder.
+type rule struct {
+	// base is the path of the rule's folder, with a final slash unless it is the top.
+	base, glob                 string
+	negated, anchored, dirOnly bool
+}
+
+func newRule(line string) (r rule) {
+	line, r.negated = strings.CutPrefix(line, "!")
+	line, r.dirOnly = strings.CutSuffix(line, "/")
+	r.anchored = strings.Contains(line, "/")
+	if r.glob = strings.TrimPrefix(strings.TrimPrefix(line, "./"), "/"); strings.HasSuffix(r.glob, "/**") {
+		r.glob += "/*" // what is in the folder, and not the folder
+	}
+	return r
+}
+
+func (r rule) matches(rel string, isDir bool) bool {
+	if rel = rel[len(r.base):]; !r.anchored {
+		rel = path.Base(rel)
+	}
+	return (isDir || !r.dirOnly) && doublestar.MatchUnvalidated(r.glob, rel)
+}
+
+// entry is a file or folder, with the rules in force there.
+type entry struct {
+	// rel is the path from where the rules start.
+	path, rel string
+	rules     []rule
+}
+
+func (e entry) child(name string) entry {
+	return entry{filepath.Join(e.path, name), path.Join(e.rel, name), e.rules}
+}
+
+func (e entry) isIgnored(isDir bool) bool {
+	for _, r := range slices.Backward(e.rules) {
+		if r.matches(e.rel, isDir) {
+			return !r.negated
+		}
+	}
+	return false
+}
+
+// withRules adds those of a file, if it exists.
+func (e entry) withRules(file string) entry {
+	data, _ := safefile.Read(file, maxIgnoreFile)
+	content, _ := decode(data)
+	e.rules = slices.Clip(e.rules)
+	for line := range strings.Lines(content.text) {
+		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
+			continue
+		}
+		r := newRule(strings.ReplaceAll(line, "{", `\{`)) // git has no alternatives
+		r.base = strings.TrimPrefix(e.rel+"/", "/")
+		e.rules = append(e.rules, r)
+	}
+	return e
+}
+
+// startAt gathers the rules from the top of the repository down to root. If they
+// ignore root itself, it was asked for in spite of them.
+func startAt(ctx context.Context, root, home string) entry {
+	checkout, found := gitrepo.Find(root)
+	rel, err := filepath.Rel(checkout.Dir, root)
+	if !found || err != nil {
+		return entry{path: root}
+	}
+	personal := filepath.Join(home, ".config", "git", "ignore")
+	if configured, err := gitrepo.Run(ctx, root, "config", "--path", "core.excludesFile"); err == nil {
+		personal = strings.TrimSpace(string(configured))
+	}
+	e := entry{path: checkout.Dir}.withRules(personal).withRules(filepath.Join(checkout.CommonDir, "info", "exclude"))
+	if rel == "." {
+		return e
+	}
+	for name := range strings.SplitSeq(rel, string(filepath.Separator)) {
+		if e = e.withRules(filepath.Join(e.path, ignoreFile)).child(name); e.isIgnored(true) {
+			return entry{path: root}
+		}
+	}
+	return e
+}
 
 // walker visits the files that git would not ignore, in order of name. It follows no link.
 type walker struct {
@@ -26,108 +114,21 @@ type walker struct {
 	unreadable int
 }
 
-// folder is one on the walk, with the ignore rules in force above it.
-type folder struct {
-	path string
-	// names lead to it from where the rules start.
-	names []string
-	rules []gitignore.Pattern
-}
-
-func (f folder) child(name string) folder {
-	return folder{filepath.Join(f.path, name), append(slices.Clip(f.names), name), f.rules}
-}
-
-func (f folder) isIgnored(isDir bool) bool {
-	return gitignore.NewMatcher(f.rules).Match(f.names, isDir)
-}
-
-// withRules adds those of a file, if it exists.
-func (f folder) withRules(path string) folder {
-	data, _ := safefile.Read(path, maxIgnoreFile)
-	text, _ := textfile.Plain(data)
-	f.rules = slices.Clip(f.rules)
-	for line := range strings.SplitSeq(text, "\n") {
-		if strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-			f.rules = append(f.rules, gitignore.ParsePattern(line, f.names))
-		}
-	}
-	return f
-}
-
-// startAt gathers the rules from the top of the repository down to root. If they
-// ignore root itself, it was asked for in spite of them.
-func startAt(root string) folder {
-	checkout, found := gitrepo.Find(root)
-	rel, err := filepath.Rel(checkout.Dir, root)
-	if !found || err != nil {
-		return folder{path: root}
-	}
-	f := folder{path: checkout.Dir}.withRules(filepath.Join(checkout.CommonDir, "info", "exclude"))
-	if rel == "." {
-		return f
-	}
-	for name := range strings.SplitSeq(rel, string(filepath.Separator)) {
-		if f = f.withRules(filepath.Join(f.path, ".gitignore")).child(name); f.isIgnored(true) {
-			return folder{path: root}
-		}
-	}
-	return f
-}
-
-func (w *walker) walk(ctx context.Context, f folder) bool {
-	entries, err := os.ReadDir(f.path)
+func (w *walker) walk(ctx context.Context, folder entry) bool {
+	items, err := os.ReadDir(folder.path)
 	if err != nil {
 		w.unreadable++
 	}
-	if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == ".gitignore" }) {
-		f = f.withRules(filepath.Join(f.path, ".gitignore"))
+	if slices.ContainsFunc(items, func(item os.DirEntry) bool { return item.Name() == ignoreFile }) {
+		folder = folder.withRules(filepath.Join(folder.path, ignoreFile))
 	}
-	for _, entry := range entries {
-		child := f.child(entry.Name())
+	for _, item := range items {
+		child := folder.child(item.Name())
 		switch {
-		case entry.Name() == ".git" || child.isIgnored(entry.IsDir()) || w.skip(child.path):
-		case entry.IsDir() && !w.walk(ctx, child), entry.Type().IsRegular() && !w.visit(child.path):
+		case item.Name() == ".git" || child.isIgnored(item.IsDir()) || w.skip(child.path):
+		case item.IsDir() && !w.walk(ctx, child), item.Type().IsRegular() && !w.visit(child.path):
 			return false
 		}
 	}
 	return ctx.Err() == nil
-}
-
-// globs choose files by their names or, with a slash, their paths. The syntax is .gitignore's, with {a,b}.
-type globs struct {
-	gitignore.Matcher
-}
-
-func parseGlob(glob string) globs {
-	var patterns []gitignore.Pattern
-	if strings.HasPrefix(glob, "!") {
-		patterns = append(patterns, gitignore.ParsePattern("*", nil))
-	}
-	for _, alternative := range expandBraces(strings.TrimPrefix(glob, "./")) {
-		patterns = append(patterns, gitignore.ParsePattern(alternative, nil))
-	}
-	return globs{gitignore.NewMatcher(patterns)}
-}
-
-// choose reports whether the path fits, from where the search starts.
-func (g globs) choose(root, path string) bool {
-	rel, _ := filepath.Rel(root, path)
-	return g.Match(strings.Split(rel, string(filepath.Separator)), false)
-}
-
-const maxAlternatives = 256
-
-func expandBraces(glob string) (expanded []string) {
-	inside, after, closed := strings.Cut(glob, "}")
-	open := strings.LastIndexByte(inside, '{')
-	if !closed || open < 0 {
-		return []string{glob}
-	}
-	for choice := range strings.SplitSeq(inside[open+1:], ",") {
-		if len(expanded) < maxAlternatives {
-			expanded = append(expanded, expandBraces(inside[:open]+choice+after)...)
-		}
-	}
-	return expanded
 }

@@ -87,7 +87,7 @@ func (s *set) load(name string) (old original, err error) {
 // canHold refuses text that would leave the file in another encoding, or in two.
 func (old original) canHold(text string) error {
 	if old.legacy && utf8.RuneCountInString(text) < len(text) {
-		return fmt.Errorf("%s is not UTF-8, so only ASCII can be put into it; convert it with iconv first", old.name)
+		return fmt.Errorf("%s is not UTF-8, so only ASCII can be matched in it or put into it; convert it with iconv first", old.name)
 	}
 	return nil
 }

@@ -17,6 +17,9 @@ import (
 //go:embed prologue.bash
 var prologue string
 
+// outline is one line, so that the line numbers in bash's errors are the command's own.
+const outline = `eval "$(</dev/stdin)"; builtin eval "$__imback_command"; { __imback_status=$?; __imback_save; } 2>/dev/null; builtin exit "$__imback_status"`
+
 // maxState bounds a shell's variables and functions, in bytes.
 const maxState = 16 << 20
 
@@ -42,7 +45,7 @@ func (s *Shell) execute(ctx context.Context, command string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), bash, "--noprofile", "--norc", "-c", `eval "$(</dev/stdin)"`, "bash")
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), bash, "--noprofile", "--norc", "-c", outline, "bash")
 	cmd.Dir, cmd.Env = s.state.dir, append(s.env.variables, "PWD="+s.state.dir)
 	procgroup.CancelWhole(cmd)
 
@@ -102,7 +105,7 @@ func (s *Shell) supervise(ctx context.Context, cmd *exec.Cmd, program string) er
 	}
 }
 
-// program is the whole of what bash runs. It is one command, so that a part of it runs nothing.
+// program sets bash up for a command. It is in braces, so that a part of it does nothing.
 func (s *Shell) program(command string) string {
 	restore := ""
 	if s.state.script != "" {
@@ -112,9 +115,8 @@ func (s *Shell) program(command string) string {
 	if runtime.GOOS == "windows" {
 		folder = `"$(builtin pwd -W)"`
 	}
-	return fmt.Sprintf("{\n%s\n{ eval %s; } 2>/dev/null\n__imback_command=%s\n%s\n}",
-		strings.Replace(prologue, `"$PWD"`, folder, 1), Quote(restore), Quote(command),
-		`eval 'builtin eval "$__imback_command"'; { __imback_status=$?; trap - EXIT; __imback_save; } 2>/dev/null; builtin exit "$__imback_status"`)
+	return fmt.Sprintf("{\n%s\n{ eval %s; } 2>/dev/null\n__imback_command=%s\n}",
+		strings.Replace(prologue, `"$PWD"`, folder, 1), Quote(restore), Quote(command))
 }
 
 // Quote returns text as one word of a shell line.

@@ -6,7 +6,8 @@ exec 199>&2 2>&1 </dev/null
 __imback_save() {
 	builtin trap - DEBUG ERR RETURN
 	builtin set +aeuvx
-	builtin local __imback_name
+	[[ $__imback_saved ]] && builtin return
+	__imback_saved=yes
 	builtin printf '\0%s\0' "$PWD"
 	builtin shopt -p # first, since extglob decides how functions parse
 	builtin shopt -po pipefail
@@ -24,5 +25,6 @@ __imback_save() {
 	builtin printf '\0'
 } >&199
 
+# For a command that exits. One that sets a trap of its own is saved when it returns.
 trap '{ __imback_save; } 2>/dev/null' EXIT
 shopt -s expand_aliases

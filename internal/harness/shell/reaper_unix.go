@@ -3,11 +3,13 @@
 package shell
 
 import (
+	"bytes"
 	_ "embed" // the script
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,25 +107,22 @@ func end(sessions ...int) {
 	signal(syscall.SIGKILL)
 }
 
-// groupsIn returns the sessions' process groups. Without /proc, only the first of each is found.
+// groupsIn returns the sessions' process groups. Except on Linux, only the first of each is found.
 func groupsIn(sessions ...int) (groups []int) {
-	for _, session := range sessions {
-		if syscall.Kill(-session, 0) == nil {
-			groups = append(groups, session)
-		}
-	}
 	proc, err := os.Open("/proc")
-	if err != nil {
-		return groups
+	if err == nil {
+		defer proc.Close()
 	}
-	defer proc.Close()
+	if err != nil || runtime.GOOS != "linux" {
+		return slices.DeleteFunc(slices.Clone(sessions), func(session int) bool { return syscall.Kill(-session, 0) != nil })
+	}
 	names, _ := proc.Readdirnames(0)
 	for _, name := range names {
 		pid, err := strconv.Atoi(name)
 		if err != nil {
 			continue
 		}
-		if session, err := unix.Getsid(pid); err != nil || !slices.Contains(sessions, session) {
+		if session, err := unix.Getsid(pid); err != nil || !slices.Contains(sessions, session) || isZombie(name) {
 			continue
 		}
 		if group, err := unix.Getpgid(pid); err == nil && group > 1 && !slices.Contains(groups, group) {
@@ -131,6 +130,12 @@ func groupsIn(sessions ...int) (groups []int) {
 		}
 	}
 	return groups
+}
+
+// isZombie spots a process that has ended. In a container nobody may ever collect it.
+func isZombie(pid string) bool {
+	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
+	return bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
 }
 
 // exitCode reports a signal as a shell would.

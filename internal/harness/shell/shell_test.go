@@ -118,6 +118,9 @@ func TestWhatWasSetBeforeAnExitIsKept(t *testing.T) {
 	run(t, s, "v=1; exit 1")
 	prints(t, s, "trap 'echo bye' EXIT; v=${v}2", "bye\n")
 	prints(t, s, "echo $v; echo err >&2; echo out", "12\nerr\nout\n")
+	if got := run(t, s, "true\nno-such-program"); got.ExitCode != 127 || !strings.Contains(got.Output, "line 2: no-such-program") {
+		t.Errorf("got %+v", got)
+	}
 }
 
 // stopWhenReady runs a command that touches "ready", and then ends its context with cause.

@@ -21,13 +21,37 @@ func New[In any](name, description string, prepare func(context.Context, In) (Ac
 	}
 	encoded, _ := json.Marshal(schema)
 	spec := llm.ToolSpec{Name: name, Description: description, Schema: encoded}
-	return Checked(spec, func(ctx context.Context, arguments json.RawMessage) (Action, error) {
+	t := Checked(spec, func(ctx context.Context, arguments json.RawMessage) (Action, error) {
 		var in In
 		if err := json.Unmarshal(arguments, &in); err != nil {
 			return Action{}, misfit(spec, err)
 		}
 		return prepare(ctx, in)
 	})
+	checked := t.Prepare
+	t.Prepare = func(ctx context.Context, arguments json.RawMessage) (Action, error) {
+		return checked(ctx, tidied(arguments))
+	}
+	return t
+}
+
+// tidied forgives two habits of models: null for an argument that they leave
+// out, and 2.0 for a whole number.
+func tidied(arguments json.RawMessage) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(arguments, &fields) != nil || fields == nil {
+		return arguments
+	}
+	for name, value := range fields {
+		if fields[name] = bytes.TrimSuffix(value, []byte(".0")); string(value) == "null" {
+			delete(fields, name)
+		}
+	}
+	var tidy bytes.Buffer
+	encoder := json.NewEncoder(&tidy)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(fields) // they have just been decoded
+	return tidy.Bytes()
 }
 
 // Checked returns a tool that is prepared only with arguments that fit its schema.
