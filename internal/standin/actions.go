@@ -1,11 +1,12 @@
 package standin
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/imback/imback/internal/standin/wire"
 )
 
 // toolCall is a call in a client's own terms.
@@ -87,12 +88,9 @@ func (d delegation) responsesCalls() []toolCall {
 			Name      string `json:"task_name"`
 			Message   string `json:"message"`
 			ForkTurns string `json:"fork_turns"`
-		}{strings.ToLower(newID("task")), d.task, "none"}},
+		}{strings.ToLower(wire.NewID("task")), d.task, "none"}},
 		{"collaboration.wait_agent", struct {
 			Milliseconds int `json:"timeout_ms"`
 		}{120_000}},
 	}
 }
-
-// newID is random because a resumed session still holds the ids of earlier runs.
-func newID(prefix string) string { return prefix + "_" + rand.Text() }

@@ -5,20 +5,22 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/imback/imback/internal/standin/wire"
 )
 
 // messagesRequest is the part of an Anthropic Messages request that the stand-in reads.
 type messagesRequest struct {
-	Model    string     `json:"model"`
-	System   content    `json:"system"`
-	Tools    []struct{} `json:"tools"`
+	Model    string       `json:"model"`
+	System   wire.Content `json:"system"`
+	Tools    []struct{}   `json:"tools"`
 	Messages []struct {
-		Role    string  `json:"role"`
-		Content content `json:"content"`
+		Role    string       `json:"role"`
+		Content wire.Content `json:"content"`
 	} `json:"messages"`
 }
 
-func (m *Model) answerMessages(header http.Header, body []byte) ([]event, error) {
+func (m *Model) answerMessages(header http.Header, body []byte) ([]wire.Event, error) {
 	var request messagesRequest
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, fmt.Errorf("decode the Messages request: %w", err)
@@ -29,19 +31,21 @@ func (m *Model) answerMessages(header http.Header, body []byte) ([]event, error)
 		reply.text = "<summary>" + reply.text + "</summary>"
 	}
 
-	stream := startMessage(request.Model, reply.inputTokens())
+	stream := wire.StartMessage(request.Model, wire.Usage{Input: reply.inputTokens(), Output: 1})
 	if reply.text != "" || reply.action == nil {
-		stream.addText(reply.text)
+		stream.Text(reply.text)
 	}
 	if reply.action == nil {
-		return stream.end("end_turn"), nil
+		return stream.End("end_turn"), nil
 	}
-	callID := newID("toolu")
-	if err := stream.addCall(callID, reply.action.messagesCall(m.script.Dir)); err != nil {
+	callID, call := wire.NewID("toolu"), reply.action.messagesCall(m.script.Dir)
+	input, err := call.inputJSON()
+	if err != nil {
 		return nil, err
 	}
+	stream.Call(callID, call.name, input)
 	m.cueUser(reply, callID)
-	return stream.end("tool_use"), nil
+	return stream.End("tool_use"), nil
 }
 
 func (r messagesRequest) kind(header http.Header) Kind {
@@ -64,93 +68,11 @@ func (r messagesRequest) asksForSummary() bool {
 }
 
 func (r messagesRequest) passages() []passage {
-	passages := []passage{{text: r.System.text()}}
+	passages := []passage{{text: r.System.Words()}}
 	for _, message := range r.Messages {
 		for _, block := range message.Content {
-			passages = append(passages, passage{text: block.text(), toolResult: block.Type == "tool_result"})
+			passages = append(passages, passage{text: block.Words(), toolResult: block.Type == "tool_result"})
 		}
 	}
 	return passages
-}
-
-type messagesEvent struct {
-	Type    string        `json:"type"`
-	Index   *int          `json:"index,omitempty"`
-	Message messageHead   `json:"message,omitzero"`
-	Block   blockHead     `json:"content_block,omitzero"`
-	Delta   messagesDelta `json:"delta,omitzero"`
-	Usage   messagesUsage `json:"usage,omitzero"`
-}
-
-func (e messagesEvent) name() string { return e.Type }
-
-type messageHead struct {
-	ID      string        `json:"id"`
-	Type    string        `json:"type"`
-	Role    string        `json:"role"`
-	Model   string        `json:"model"`
-	Content []blockHead   `json:"content"`
-	Usage   messagesUsage `json:"usage"`
-}
-
-type blockHead struct {
-	Type  string    `json:"type"`
-	Text  *string   `json:"text,omitempty"`
-	ID    string    `json:"id,omitempty"`
-	Name  string    `json:"name,omitempty"`
-	Input *struct{} `json:"input,omitempty"`
-}
-
-type messagesDelta struct {
-	Type       string  `json:"type,omitempty"`
-	Text       *string `json:"text,omitempty"`
-	JSON       string  `json:"partial_json,omitempty"`
-	StopReason string  `json:"stop_reason,omitempty"`
-}
-
-type messagesUsage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
-}
-
-// messageStream collects the events of one assistant message.
-type messageStream struct {
-	events []event
-	blocks int
-	usage  messagesUsage
-}
-
-func startMessage(model string, inputTokens int) *messageStream {
-	usage := messagesUsage{Input: inputTokens, Output: 1}
-	head := messageHead{ID: newID("msg"), Type: "message", Role: "assistant", Model: model, Content: []blockHead{}, Usage: usage}
-	return &messageStream{usage: usage, events: []event{messagesEvent{Type: "message_start", Message: head}}}
-}
-
-func (s *messageStream) addText(text string) {
-	s.addBlock(blockHead{Type: "text", Text: new("")}, messagesDelta{Type: "text_delta", Text: &text})
-}
-
-func (s *messageStream) addCall(id string, call toolCall) error {
-	input, err := call.inputJSON()
-	if err != nil {
-		return err
-	}
-	s.addBlock(blockHead{Type: "tool_use", ID: id, Name: call.name, Input: &struct{}{}},
-		messagesDelta{Type: "input_json_delta", JSON: input})
-	return nil
-}
-
-func (s *messageStream) addBlock(head blockHead, delta messagesDelta) {
-	index := new(s.blocks)
-	s.blocks++
-	s.events = append(s.events,
-		messagesEvent{Type: "content_block_start", Index: index, Block: head},
-		messagesEvent{Type: "content_block_delta", Index: index, Delta: delta},
-		messagesEvent{Type: "content_block_stop", Index: index})
-}
-
-func (s *messageStream) end(stopReason string) []event {
-	return append(s.events,
-		messagesEvent{Type: "message_delta", Delta: messagesDelta{StopReason: stopReason}, Usage: s.usage},
-		messagesEvent{Type: "message_stop"})
 }

@@ -6,12 +6,13 @@ package standin
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"sync"
+
+	"github.com/imback/imback/internal/standin/wire"
 )
 
 const (
@@ -79,7 +80,7 @@ func (m *Model) Rejection(callID string) (feedback string, rejected bool) {
 
 // ServeHTTP answers POST /v1/messages and POST /v1/responses, and nothing else.
 func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var answer func(http.Header, []byte) ([]event, error)
+	var answer func(http.Header, []byte) ([]wire.Event, error)
 	switch r.Method + " " + r.URL.Path {
 	case "POST /v1/messages":
 		answer = m.answerMessages
@@ -99,7 +100,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, err)
 		return
 	}
-	stream, err := encodeStream(events)
+	stream, err := wire.Encode(events...)
 	if err != nil {
 		refuse(w, err)
 		return
@@ -139,19 +140,4 @@ func (m *Model) cueUser(reply Reply, callID string) {
 	if reply.interjection != "" && m.script.Interject != nil {
 		m.script.Interject(reply.interjection)
 	}
-}
-
-// An event is one server-sent event. Both protocols repeat its name inside its data.
-type event interface{ name() string }
-
-func encodeStream(events []event) ([]byte, error) {
-	var stream []byte
-	for _, event := range events {
-		data, err := json.Marshal(event)
-		if err != nil {
-			return nil, fmt.Errorf("encode %s: %w", event.name(), err)
-		}
-		stream = fmt.Appendf(stream, "event: %s\ndata: %s\n\n", event.name(), data)
-	}
-	return stream, nil
 }

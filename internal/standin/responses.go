@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/imback/imback/internal/standin/wire"
 )
 
 // responsesRequest is the part of an OpenAI Responses request that the stand-in reads.
@@ -17,12 +19,12 @@ type responsesRequest struct {
 
 type inputItem struct {
 	Type    string          `json:"type"`
-	Content content         `json:"content"`
-	Output  content         `json:"output"`
+	Content wire.Content    `json:"content"`
+	Output  wire.Content    `json:"output"`
 	Tools   json.RawMessage `json:"tools"`
 }
 
-func (m *Model) answerResponses(header http.Header, body []byte) ([]event, error) {
+func (m *Model) answerResponses(header http.Header, body []byte) ([]wire.Event, error) {
 	var request responsesRequest
 	if err := json.Unmarshal(body, &request); err != nil {
 		return nil, fmt.Errorf("decode the Responses request: %w", err)
@@ -37,13 +39,11 @@ func (m *Model) answerResponses(header http.Header, body []byte) ([]event, error
 		return nil, err
 	}
 
-	id, tokens := newID("resp"), reply.inputTokens()
-	events := []event{responsesEvent{Type: "response.created", Response: responseHead{ID: id}}}
+	stream := wire.StartResponse("")
 	for _, item := range items {
-		events = append(events, responsesEvent{Type: "response.output_item.done", Item: item})
+		stream.Item(item)
 	}
-	done := responseHead{ID: id, Usage: responsesUsage{Input: tokens, Total: tokens}}
-	return append(events, responsesEvent{Type: "response.completed", Response: done}), nil
+	return stream.End(wire.Usage{Input: reply.inputTokens()}, ""), nil
 }
 
 func responsesKind(header http.Header) (Kind, error) {
@@ -67,12 +67,12 @@ func (r responsesRequest) passages() []passage {
 	passages := []passage{{text: r.Instructions}}
 	for _, item := range r.Input {
 		if !strings.HasSuffix(item.Type, "_call_output") {
-			passages = append(passages, passage{text: item.Content.text()})
+			passages = append(passages, passage{text: item.Content.Words()})
 			continue
 		}
 		var texts []string
 		for _, block := range item.Output {
-			texts = append(texts, unwrapCommandOutput(block.text()))
+			texts = append(texts, unwrapCommandOutput(block.Words()))
 		}
 		passages = append(passages, passage{text: strings.Join(texts, "\n"), toolResult: true})
 	}
@@ -103,14 +103,13 @@ func (r responsesRequest) inCodeMode() bool {
 	return bytes.Contains(r.Tools, marker)
 }
 
-func (r responsesRequest) output(reply Reply) ([]outputItem, error) {
+func (r responsesRequest) output(reply Reply) ([]wire.Item, error) {
 	if last(r.Input).Type == "compaction_trigger" {
-		return []outputItem{{Type: "compaction", Encrypted: newID("sealed")}}, nil
+		return []wire.Item{{Type: "compaction", Encrypted: wire.NewID("sealed")}}, nil
 	}
-	var items []outputItem
+	var items []wire.Item
 	if reply.text != "" || reply.action == nil {
-		text := []outputText{{Type: "output_text", Text: reply.text}}
-		items = append(items, outputItem{Type: "message", ID: newID("msg"), Role: "assistant", Content: text})
+		items = append(items, wire.MessageItem(reply.text))
 	}
 	if reply.action == nil {
 		return items, nil
@@ -125,12 +124,12 @@ func (r responsesRequest) output(reply Reply) ([]outputItem, error) {
 	return items, nil
 }
 
-func callItem(call toolCall, codeMode bool) (outputItem, error) {
+func callItem(call toolCall, codeMode bool) (wire.Item, error) {
 	input, err := call.inputJSON()
 	if err != nil {
-		return outputItem{}, err
+		return wire.Item{}, err
 	}
-	item := outputItem{Type: "custom_tool_call", CallID: newID("call"), Name: call.name}
+	item := wire.Item{Type: "custom_tool_call", CallID: wire.NewID("call"), Name: call.name}
 	if dot := strings.LastIndex(call.name, "."); dot >= 0 {
 		item.Namespace, item.Name = call.name[:dot], call.name[dot+1:]
 	}
@@ -144,41 +143,4 @@ func callItem(call toolCall, codeMode bool) (outputItem, error) {
 		item.Type, item.Arguments = "function_call", input
 	}
 	return item, nil
-}
-
-type responsesEvent struct {
-	Type     string       `json:"type"`
-	Response responseHead `json:"response,omitzero"`
-	Item     outputItem   `json:"item,omitzero"`
-}
-
-func (e responsesEvent) name() string { return e.Type }
-
-type responseHead struct {
-	ID    string         `json:"id"`
-	Usage responsesUsage `json:"usage,omitzero"`
-}
-
-type responsesUsage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
-	Total  int `json:"total_tokens"`
-}
-
-type outputItem struct {
-	Type      string       `json:"type"`
-	ID        string       `json:"id,omitempty"`
-	Role      string       `json:"role,omitempty"`
-	Content   []outputText `json:"content,omitempty"`
-	CallID    string       `json:"call_id,omitempty"`
-	Namespace string       `json:"namespace,omitempty"`
-	Name      string       `json:"name,omitempty"`
-	Input     string       `json:"input,omitempty"`
-	Arguments string       `json:"arguments,omitempty"`
-	Encrypted string       `json:"encrypted_content,omitempty"`
-}
-
-type outputText struct {
-	Type string `json:"type"`
-	Text string `json:"text"`
 }

@@ -44,10 +44,16 @@ func (s *ResponseStream) Reasoning(encrypted string, pieces ...string) {
 
 // Text adds a message.
 func (s *ResponseStream) Text(pieces ...string) {
-	item := Item{Type: "message", ID: NewID("msg"), Role: "assistant", Content: []itemText{}}
-	s.begin(item, "response.output_text.delta", pieces)
-	item.Content = []itemText{{"output_text", strings.Join(pieces, "")}}
+	item := MessageItem(strings.Join(pieces, ""))
+	empty := item
+	empty.Content = []itemText{}
+	s.begin(empty, "response.output_text.delta", pieces)
 	s.Item(item)
+}
+
+// MessageItem returns a finished message.
+func MessageItem(text string) Item {
+	return Item{Type: "message", ID: NewID("msg"), Role: "assistant", Content: []itemText{{"output_text", text}}}
 }
 
 // Item adds a finished item.
