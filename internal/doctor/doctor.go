@@ -72,7 +72,7 @@ type Report struct {
 func Examine(ctx context.Context, opts install.Options) Report {
 	seen, v := health.Look(opts)
 	r := Report{Root: seen.Root, Fixed: []string{}, NotFixed: []string{}, Faults: seen.Faults}
-	r.Rows = slices.Concat(checkPrograms(ctx, opts), checkSetup(seen.Setup), checkVault(seen, v))
+	r.Rows = slices.Concat(checkPrograms(ctx, opts), checkSetup(seen.Setup), checkVault(seen, v), checkModels(opts))
 	var log []hooklog.Line
 	if v != nil {
 		log = hooklog.Read(v.Dir)
