@@ -95,6 +95,13 @@ func readConfig(path string) (Config, error) {
 		}
 		config.Warnings = append(config.Warnings, fmt.Sprintf("%s: unknown key %q%s", path, key, suggestKey(key.String())))
 	}
+	// The decoder passes over a value of the wrong type where it wants a map.
+	if kind := meta.Type("identity", "models"); kind != "" && kind != "Hash" {
+		config.Warnings = append(config.Warnings, path+`: identity.models must be a table of notes, such as "openai/*" = "Use fewer lists."`)
+	}
+	if file.Identity != nil && file.Identity.RepeatTokens < 0 {
+		config.Warnings = append(config.Warnings, path+": identity.repeat_tokens must be above zero, so the default stands")
+	}
 	if file.Format < 1 {
 		missing := fmt.Sprintf("%s: needs the line `format = %d`", path, layout.Format)
 		return Config{}, errors.New(strings.Join(append(config.Warnings, missing), "\n"))

@@ -9,8 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/imback/imback/internal/harness/identity"
-	"github.com/imback/imback/internal/harness/llm"
-	"github.com/imback/imback/internal/harness/provider"
 	"github.com/imback/imback/internal/harness/style"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/pastsessions"
@@ -81,11 +79,11 @@ four requests. It only reports, and exits 0 whatever has moved.`,
 		Example: "  imback identity drift --save\n  imback identity drift --model openai/gpt-5",
 		Args:    cobra.NoArgs,
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
-			model, err := modelToProbe(w, name)
+			id := identity.Of(w)
+			model, err := id.ModelToProbe(ctx, name)
 			if err != nil {
 				return err
 			}
-			id := identity.Of(w)
 			drift, err := id.Drift(ctx, model)
 			if err == nil && save {
 				err = id.SaveBaseline(drift.Sample)
@@ -100,18 +98,6 @@ four requests. It only reports, and exits 0 whatever has moved.`,
 	cmd.Flags().StringVar(&name, "model", "", "the `provider/name` to probe (default: config's)")
 	cmd.Flags().BoolVar(&save, "save", false, "make this run the model's baseline")
 	return cmd
-}
-
-// modelToProbe has no router and no fallback, since a baseline is one model's.
-func modelToProbe(w *workspace.Workspace, name string) (llm.Model, error) {
-	models, err := provider.Load(w)
-	if err == nil && name == "" {
-		name, err = models.Default()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return models.Open(name)
 }
 
 func (a *app) printDrift(r driftResult) {

@@ -83,6 +83,7 @@ func (o *opener) equip(k *kit, setup *loop.Setup) (err error) {
 		setup.Subagents, setup.FindSubagent, setup.AfterTurn = k.subagents, k.findSubagent, k.endTurn
 		setup.Spawn = func(_ context.Context, child loop.Child) (*loop.Conversation, error) { return o.assemble(child) }
 	}
+	setup.Class = router.Stricter(setup.Class, setup.Router.ClassOf(k.paths...))
 	setup.System = paragraphs(append(system, head.Instructions))
 	setup.Tools, setup.Groups, setup.Carrier = append(k.core, setup.Options.Tools...), k.groups, k.carrier
 	setup.Verify = func(ctx context.Context, command string) (tool.Output, error) {

@@ -13,5 +13,6 @@ func (k *kit) addIdentity() error {
 	}
 	k.groups = append(k.groups, id.Tools())
 	k.sources = append(k.sources, id.Memory)
+	k.paths = append(k.paths, id.Sources.Paths()...)
 	return err
 }

@@ -26,6 +26,8 @@ type kit struct {
 	groups  []tool.Group
 	sources []carry.Source
 	carrier carry.Carrier
+	// paths are files whose content every request holds, for their data class.
+	paths []string
 	// subagents are the roles that the errand and fork tools can name.
 	subagents []tool.Subagent
 	// findSubagent knows those that can change in mid-conversation.

@@ -107,16 +107,27 @@ func (s Sources) ReadRoots() (files []File, err error) {
 
 // Requests lists the files that wait for the user's consent.
 func (s Sources) Requests() (requests []*userdir.NotAllowedError) {
-	all := slices.Clone(s.Roots)
-	if s.Voice != nil {
-		all = append(all, *s.Voice)
-	}
-	for _, source := range all {
+	for _, source := range s.all() {
 		if _, request := source.confine(); request != nil {
 			requests = append(requests, request)
 		}
 	}
 	return requests
+}
+
+// Paths says where the roots and the voice are.
+func (s Sources) Paths() (paths []string) {
+	for _, source := range s.all() {
+		paths = append(paths, source.Path())
+	}
+	return paths
+}
+
+func (s Sources) all() []Source {
+	if s.Voice == nil {
+		return s.Roots
+	}
+	return append(slices.Clone(s.Roots), *s.Voice)
 }
 
 // Path is where the file is, before any link is followed.

@@ -53,3 +53,15 @@ func TestARootOutsideTheProjectWaitsForAllowAndDoctorShowsIt(t *testing.T) {
 	sandbox.Has(t, b.Session("claude", "after").Start("startup").Context, "You are Wren")
 	sandbox.Has(t, b.Try("doctor").Stdout, fmt.Sprintf("%d bytes, sha256 %x", len(wren), sha256.Sum256([]byte(wren))), "me.md")
 }
+
+func TestAMistakeInTheIdentityTableIsNamed(t *testing.T) {
+	b := withRoots(t, "")
+	for line, want := range map[string]string{
+		"root = ['who.md']": `did you mean "identity.roots"`, "models = 'Be brief.'": "must be a table", "repeat_tokens = -1": "above zero", "models.'a/b' = 'Fine.'": "",
+	} {
+		b.Write(".imback/config.toml", "format = 1\n[identity]\n"+line+"\n")
+		if r := b.Try("identity"); r.Code != 0 || !strings.Contains(r.Stderr, want) || want == "" && r.Stderr != "" {
+			t.Errorf("%s: %+v", line, r)
+		}
+	}
+}

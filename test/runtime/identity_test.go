@@ -148,3 +148,27 @@ func TestDriftIsReportedOnlyAgainstTheSameModelsBaseline(t *testing.T) {
 		t.Errorf("got %+v", other)
 	}
 }
+
+func TestASecretRootStaysBelowAModelsCeiling(t *testing.T) {
+	b, model := withWren(t, strict.Script())
+	b.Write(".imback/config.toml", wrenConfig+"[data]\nsecret = ['who.md']\n")
+	for _, command := range [][]string{{"run", "-p", "Hello"}, {"identity", "drift"}} {
+		if r := b.Try(append(command, "--model", "openai/standin")...); r.Code != 1 || !strings.Contains(r.Stderr, "secret") || len(model.Requests()) > 0 {
+			t.Errorf("%s: %+v", command[0], r)
+		}
+	}
+}
+
+func TestAfterACompactionTheVoiceComesBackBesideTheAnchor(t *testing.T) {
+	b, model := withWren(t, strict.Script(
+		strict.Use("bash", `{"command":"ls"}`), strict.Use("bash", `{"command":"pwd"}`), strict.Reply{Fault: strict.Fault{ContextFull: true}}, strict.Say("A summary."),
+	))
+	b.Imback("identity", "note", "set", "Skip the praise.", "--reason", "a start")
+	b.Imback("run", "-p", "Add retries. Never push to main.", "--model", "anthropic/standin", "--auto-approve")
+	sent := model.Requests()
+	last := sent[len(sent)-1]
+	if sandbox.Has(t, last.Text(), "A summary.", "canary-", "Never push to main.", "Skip the praise.", "Speak plainly."); strings.Count(last.Text(), "You are Wren") != 1 {
+		t.Errorf("the roots are not there once:\n%s", last.Text())
+	}
+	sandbox.Has(t, b.Imback("context"), "anchor", "voice", "carried-note")
+}

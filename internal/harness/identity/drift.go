@@ -12,6 +12,8 @@ import (
 
 	"github.com/imback/imback/internal/harness/carry"
 	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/provider"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/style"
 	"github.com/imback/imback/internal/notefile"
 	"github.com/imback/imback/internal/redact"
@@ -60,6 +62,27 @@ type Drift struct {
 type baselineFile struct {
 	Format int `json:"format"`
 	Sample
+}
+
+// ModelToProbe opens the named model, or for "" the one at level high, if its
+// ceiling admits the identity's files. It has no fallback: a baseline is one model's.
+func (id *Identity) ModelToProbe(ctx context.Context, name string) (llm.Model, error) {
+	routes, err := router.Open(id.w)
+	if err != nil {
+		return nil, err
+	}
+	decision, err := routes.Decide(ctx, router.Need{Purpose: "drift", Model: name, Level: llm.High, Class: routes.ClassOf(id.Sources.Paths()...)})
+	if err != nil {
+		return nil, err
+	}
+	if name != "" && decision.Passed != "" {
+		return nil, fmt.Errorf("%s may not be sent %s data, so it was not probed; see `ceilings` under [router] in config.toml", name, decision.Class)
+	}
+	models, err := provider.Load(id.w)
+	if err != nil {
+		return nil, err
+	}
+	return models.Open(decision.Name)
 }
 
 // Drift puts the probes to a model, each as a first turn with no tools, and

@@ -1,6 +1,6 @@
-// Package identity keeps who the assistant is: the user's roots and voice, which
-// it cannot change, and its own living page and carried note, which it can. It
-// also measures how the assistant writes, and only reports what it finds.
+// Package identity keeps who the assistant is: the user's roots and voice, and
+// its own living page and carried note, each change to which has a reason and can
+// be undone. It also measures how the assistant writes, and only reports that.
 package identity
 
 import (
