@@ -91,6 +91,12 @@ func (s *Set) Open(name string) (llm.Model, error) {
 	return s.opened[name], nil
 }
 
+// Has reports whether there is such a provider.
+func (s *Set) Has(provider string) bool {
+	_, known := s.services[provider]
+	return known
+}
+
 // IsLocal reports whether a model runs on this machine. A loopback address is not
 // enough: it may be a proxy, and Ollama passes its cloud models on.
 func (s *Set) IsLocal(name string) bool {

@@ -65,7 +65,7 @@ func Open(w *workspace.Workspace) (_ *Router, err error) {
 	if r.providers, err = provider.Load(w); err != nil {
 		return nil, err
 	}
-	if r.settings, err = loadSettings(w); err != nil {
+	if r.settings, err = loadSettings(w, r.providers); err != nil {
 		return nil, err
 	}
 	r.lineup = r.settings.Lineups[r.settings.Lineup]

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/provider"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/layout"
 )
@@ -26,7 +27,7 @@ type settings struct {
 	Ceilings map[string]llm.Class `toml:"ceilings"`
 }
 
-func loadSettings(w *workspace.Workspace) (settings, error) {
+func loadSettings(w *workspace.Workspace, providers *provider.Set) (settings, error) {
 	s := settings{Classifier: true}
 	if err := workspace.Settings(w, layout.Router, &s); err != nil {
 		return s, err
@@ -41,7 +42,7 @@ func loadSettings(w *workspace.Workspace) (settings, error) {
 	if s.Lineup == "" && len(names) == 1 {
 		s.Lineup = names[0]
 	}
-	err := s.validate()
+	err := s.validate(providers)
 	if (s.Lineup != "" || len(names) > 0) && !slices.Contains(names, s.Lineup) {
 		err = fmt.Errorf("lineup is %q; set it to one of [router.lineups], which has %s", s.Lineup, choices)
 	}
@@ -51,7 +52,7 @@ func loadSettings(w *workspace.Workspace) (settings, error) {
 	return s, nil
 }
 
-func (s settings) validate() error {
+func (s settings) validate(providers *provider.Set) error {
 	for name, lineup := range s.Lineups {
 		if err := lineup.validate(); err != nil {
 			return fmt.Errorf("lineups.%s: %w", name, err)
@@ -65,6 +66,10 @@ func (s settings) validate() error {
 	for route, class := range s.Ceilings {
 		if err := CheckClass(class); err != nil {
 			return fmt.Errorf("the ceiling of %s: %w", route, err)
+		}
+		// A misspelt ceiling would guard nothing.
+		if name, _, _ := strings.Cut(route, "/"); !providers.Has(name) || strings.ContainsRune(route, '*') || strings.HasSuffix(route, "/") {
+			return fmt.Errorf("the ceiling of %s: no provider is called that; write a provider, or a whole provider/name", route)
 		}
 	}
 	return nil
