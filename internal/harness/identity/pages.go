@@ -30,7 +30,9 @@ type Page struct {
 }
 
 var (
-	LivingPage  = Page{notekind.LivingPage, "living page", 3_000}
+	// LivingPage is the assistant's own description of itself.
+	LivingPage = Page{notekind.LivingPage, "living page", 3_000}
+	// CarriedNote is its one adjustment to how it replies.
 	CarriedNote = Page{notekind.CarriedNote, "carried note", 600}
 )
 
