@@ -85,7 +85,8 @@ func (o *opener) equip(k *kit, setup *loop.Setup) (err error) {
 	}
 	setup.Class = router.Stricter(setup.Class, setup.Router.ClassOf(k.paths...))
 	setup.System = paragraphs(append(system, head.Instructions))
-	setup.Tools, setup.Groups, setup.Carrier = append(k.core, setup.Options.Tools...), k.groups, k.carrier
+	setup.Tools, setup.Groups = slices.Concat(k.core, setup.Options.Tools), slices.Concat(k.groups, setup.Options.Groups)
+	setup.Carrier = k.carrier
 	setup.Verify = func(ctx context.Context, command string) (tool.Output, error) {
 		return useOnce(ctx, o.w, k.conversation, "bash", struct {
 			Command string `json:"command"`

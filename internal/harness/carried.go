@@ -12,7 +12,6 @@ import (
 	"github.com/imback/imback/internal/harness/carry"
 	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/harness/llm"
-	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/pause"
@@ -87,7 +86,7 @@ type SavedTurn struct {
 // LastTurn finds the turn that lies back turns before the end of a conversation,
 // or for "" of this folder's newest.
 func LastTurn(w *workspace.Workspace, conversation string, back int) (SavedTurn, error) {
-	store := runlog.Store(w.State())
+	store := Runs(w)
 	open, name := store.Open, conversation
 	if conversation == "" {
 		open, name = store.Newest, w.Dir

@@ -40,7 +40,8 @@ func (c thirdClient) session() session.Session {
 func (c thirdClient) hook(ctx context.Context, event hooks.Event) hooks.Reply {
 	s := c.session()
 	event.Client, event.Session, event.Agent, event.Transcript = s.Client, s.Session, s.Agent, s.Transcript
-	event.Dir, event.Off, event.Nested = c.w.Dir, c.w.Getenv("IMBACK") == "off", session.InsideAgent(c.w.Getenv)
+	event.Dir, event.Off = c.w.Dir, c.w.Getenv("IMBACK") == "off"
+	event.Nested = event.Nested || session.InsideAgent(c.w.Getenv)
 	event.RulesLoaded = func(string) bool { return templates.HasRules(c.system) }
 	if event.Kind == hooks.SessionStart && s.Agent != "" {
 		event.Kind = hooks.SubagentStart

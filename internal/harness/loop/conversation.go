@@ -63,7 +63,8 @@ type Conversation struct {
 	prefix     string
 	prefixSize int
 	// greeted says that the hooks have heard of the session from this process.
-	greeted, warnedOfPrice bool
+	greeted       bool
+	warnedOfPrice bool
 
 	mu sync.Mutex
 	// current is the turn under way.
@@ -145,6 +146,9 @@ func (c *Conversation) Send(ctx context.Context, input talk.Input, user talk.Use
 		return t.take(ctx, input)
 	})
 	if held == nil || held.outcome.Ending == "" {
+		if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+			return talk.Outcome{Ending: talk.Stopped}, nil
+		}
 		return talk.Outcome{Ending: talk.Failed, Error: fmt.Sprint(err)}, err
 	}
 	if held.worked && c.setup.AfterTurn != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/harness/llm"
@@ -19,10 +18,11 @@ import (
 // turn is the work on one prompt.
 type turn struct {
 	*Conversation
-	user   talk.User
-	stop   context.CancelFunc
-	over   chan struct{}
-	prompt string
+	user talk.User
+	stop context.CancelFunc
+	over chan struct{}
+	// prompt opened the turn, and from is who spoke it if the user did not.
+	prompt, from string
 	// requests counts those that this process has made, and said is the last reply's words.
 	requests int
 	said     string
@@ -96,12 +96,13 @@ func (t *turn) open(ctx context.Context, input talk.Input) error {
 		}
 	}
 	// A prompt that no model may be sent would block the conversation for good.
-	t.prompt, t.class = input.Text, router.Stricter(t.class, t.setup.Router.ClassOf(input.Paths...))
+	t.prompt, t.from = input.Text, input.From
+	t.class = router.Stricter(t.class, t.setup.Router.ClassOf(input.Paths...))
 	if err := t.choose(ctx); err != nil {
 		return err
 	}
 	// The hooks mark where the turn begins in the log, so they hear of it first.
-	t.greet(ctx, input.Text)
+	t.greet(ctx)
 	return t.save(runlog.Record{
 		Event:    talk.Event{Kind: talk.Prompt, Text: input.Text, From: input.From, Key: input.Key, Images: len(input.Images)},
 		Pictures: input.Images, Brief: t.run.State().Parent != "", Class: t.class,
@@ -110,30 +111,28 @@ func (t *turn) open(ctx context.Context, input talk.Input) error {
 
 // takeUp goes on with an interrupted turn, on what is left of its budgets.
 func (t *turn) takeUp(ctx context.Context, prompt int) error {
-	var text string
 	err := t.run.Each(prompt, t.run.State().Size, func(r runlog.Record) bool {
 		if r.Response != nil {
 			t.outcome.Usage = t.outcome.Usage.Plus(r.Response.Usage)
 		}
 		if r.Kind == talk.Prompt {
-			text = r.Text
+			t.prompt, t.from = r.Text, r.From
 		} else if r.Kind == talk.Reply {
 			t.said = r.Text
 			t.outcome.Steps, t.outcome.Text = t.outcome.Steps+1, cmp.Or(r.Text, t.outcome.Text)
 		}
 		return true
 	})
-	t.greet(ctx, text)
+	t.greet(ctx)
 	return err
 }
 
-func (t *turn) greet(ctx context.Context, prompt string) {
+func (t *turn) greet(ctx context.Context) {
 	if !t.greeted {
 		t.greeted = true
 		t.hook(ctx, hooks.Event{Kind: hooks.SessionStart, Resumed: t.run.State().Size > 0})
 	}
-	t.prompt = prompt
-	t.hook(ctx, hooks.Event{Kind: hooks.Prompt, Text: prompt})
+	t.hook(ctx, hooks.Event{Kind: hooks.Prompt, Text: t.prompt})
 }
 
 func (t *turn) work(ctx context.Context) error {
@@ -203,57 +202,4 @@ func (t *turn) spend(usage llm.Usage) {
 	t.shared.Lock()
 	defer t.shared.Unlock()
 	t.outcome.Usage, t.unsaved = t.outcome.Usage.Plus(usage), t.unsaved.Plus(usage)
-}
-
-// save appends a record, and then shows it.
-func (t *turn) save(record runlog.Record) error {
-	_, err := t.saveAt(record)
-	return err
-}
-
-func (t *turn) saveAt(record runlog.Record) (seq int, err error) {
-	t.showing.Lock()
-	defer t.showing.Unlock()
-	record, err = t.run.Append(record)
-	if err == nil && t.user.See != nil && record.IsShown() {
-		t.user.See(record.Event)
-	}
-	return record.Seq, err
-}
-
-// show passes on what is not saved.
-func (t *turn) show(kind talk.Kind, text string) {
-	if t.user.See == nil || text == "" {
-		return
-	}
-	t.showing.Lock()
-	defer t.showing.Unlock()
-	t.user.See(talk.Event{Kind: kind, Conversation: t.run.ID(), Time: time.Now(), Text: text})
-}
-
-// notify tells the user something. If it cannot be saved, the next record fails too and says why.
-func (t *turn) notify(text string) {
-	if text != "" {
-		_ = t.save(runlog.Record{Event: talk.Event{Kind: talk.Notice, Text: text}})
-	}
-}
-
-// tell adds the loop's own words to the history.
-func (t *turn) tell(text string) error {
-	return t.save(runlog.Record{Event: talk.Event{Kind: runlog.Note, Text: text}})
-}
-
-// hook passes an event to the handler, its context on to the model and its notice to the user.
-func (t *turn) hook(ctx context.Context, event hooks.Event) hooks.Reply {
-	if t.setup.Hook == nil {
-		return hooks.Reply{}
-	}
-	reply := t.setup.Hook(ctx, event)
-	t.notify(reply.Notice)
-	if reply.Context != "" {
-		t.shared.Lock()
-		defer t.shared.Unlock()
-		t.heard = append(t.heard, reply.Context)
-	}
-	return reply
 }

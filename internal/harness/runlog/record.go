@@ -172,7 +172,7 @@ func redactValue(key string, value any) (_ any, changed bool) {
 	switch value := value.(type) {
 	case string:
 		// A bare password is known by its key.
-		if named := key + `="` + value + `"`; !strings.ContainsAny(value, " \n") && redact.Text(named) == key+`="`+redact.Mark+`"` {
+		if named := key + `="` + value + `"`; !strings.Contains(value, "\n") && redact.Text(named) == key+`="`+redact.Mark+`"` {
 			return redact.Mark, value != redact.Mark
 		}
 		redacted := redact.Text(value)

@@ -168,11 +168,11 @@ func (r *Run) append(record Record) (Record, error) {
 		err = r.loadWindow()
 	case Epoch:
 		r.window.dropReasoning()
-	case talk.Prompt, talk.TurnEnd:
-		err = r.store.register(r.state)
-		fallthrough
 	default:
 		r.window.apply(record, &r.state)
+	}
+	if record.Kind == talk.Prompt || record.Kind == Epoch || record.Kind == talk.TurnEnd {
+		err = r.store.register(r.state)
 	}
 	return record, err
 }

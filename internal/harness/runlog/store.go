@@ -1,21 +1,16 @@
 package runlog
 
 import (
-	"bytes"
-	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/layout"
@@ -27,10 +22,8 @@ const (
 	stateSuffix = ".state.json"
 	lockSuffix  = ".lock"
 
-	idLength = 12
-	// foldAt is the size at which the registry's log is folded into its snapshot.
-	foldAt      = 256 << 10
-	maxRegistry = 1 << 30
+	idLength     = 12
+	errandPrefix = "errand-"
 )
 
 // Store is the folder of one project's runs.
@@ -47,8 +40,10 @@ func (s Store) run(id string, head Head) *Run {
 // Start returns a new run, of which nothing is written before its first record.
 // A channel has one run for good, so its id follows from its name.
 func (s Store) Start(head Head) (*Run, error) {
-	if head.Channel == "" {
-		return s.run(strings.ToLower(rand.Text()[:idLength]), head), nil
+	if id := strings.ToLower(rand.Text()[:idLength]); head.Errand {
+		return s.run(errandPrefix+id, head), nil
+	} else if head.Channel == "" {
+		return s.run(id, head), nil
 	}
 	sum := sha256.Sum256([]byte(head.Channel))
 	run := s.run(hex.EncodeToString(sum[:idLength]), head)
@@ -114,92 +109,4 @@ func (s Store) isLocked(id string) bool {
 		unlock()
 	}
 	return errors.Is(err, safefile.ErrBusy)
-}
-
-// entry is a line of the registry's log, or of its snapshot.
-type entry struct {
-	Format int `json:"format"`
-	talk.Status
-}
-
-func (s Store) registry() (log, snapshot string) {
-	return filepath.Join(string(s), "runs.log"), filepath.Join(string(s), "runs.snapshot")
-}
-
-// List returns the runs, newest first, but for errands.
-func (s Store) List() ([]talk.Status, error) {
-	runs, err := s.registered()
-	for i := range runs {
-		if run := &runs[i]; run.Busy && !s.isLocked(run.ID) {
-			run.Busy, run.Ending = false, talk.Interrupted
-		}
-	}
-	return runs, err
-}
-
-// registered needs no lock: a fold writes the snapshot before it empties the log.
-func (s Store) registered() ([]talk.Status, error) {
-	log, snapshot := s.registry()
-	newer, err := readIfThere(log)
-	older, snapshotErr := readIfThere(snapshot)
-	latest := map[string]talk.Status{}
-	for line := range bytes.Lines(slices.Concat(older, newer)) {
-		var e entry
-		if json.Unmarshal(line, &e) == nil && e.ID != "" {
-			latest[e.ID] = e.Status
-		}
-	}
-	return slices.SortedFunc(maps.Values(latest), func(a, b talk.Status) int {
-		return cmp.Or(b.Updated.Compare(a.Updated), strings.Compare(a.ID, b.ID))
-	}), errors.Join(err, snapshotErr)
-}
-
-func readIfThere(path string) ([]byte, error) {
-	data, err := safefile.Read(path, maxRegistry)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
-}
-
-// encodeEntry begins with a line break, which closes off whatever a kill left.
-func encodeEntry(to []byte, run talk.Status) []byte {
-	line, _ := json.Marshal(entry{format, run})
-	return append(append(to, '\n'), line...)
-}
-
-func (s Store) register(run State) error {
-	if run.Errand {
-		return nil
-	}
-	log, _ := s.registry()
-	unlock, err := safefile.Lock(log+lockSuffix, 10*time.Second)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	if err := safefile.Append(log, encodeEntry(nil, run.status())); err != nil {
-		return err
-	}
-	if info, err := os.Stat(log); err == nil && info.Size() >= foldAt {
-		return s.fold()
-	}
-	return nil
-}
-
-// fold can be killed at any point, as the log says nothing against the snapshot made from it.
-func (s Store) fold() error {
-	runs, err := s.registered()
-	if err != nil {
-		return err
-	}
-	var folded []byte
-	for _, run := range runs {
-		folded = encodeEntry(folded, run)
-	}
-	log, snapshot := s.registry()
-	if err := safefile.Write(snapshot, folded, 0o600); err != nil {
-		return err
-	}
-	return os.Remove(log)
 }

@@ -54,15 +54,15 @@ func (w Window) Tokens(prefix int) int {
 }
 
 // Cut returns the place from which at most keep tokens, and half of the window,
-// remain; zero means that none can. It is not ok while nothing has been answered.
+// remain; zero means that nothing can. A prompt that has had no answer always
+// remains, so it is not ok if the window holds no more than that.
 func (w Window) Cut(keep int) (from int, ok bool) {
-	first := slices.IndexFunc(w.seams, func(s seam) bool { return !s.isPrompt })
-	if first < 0 {
+	if len(w.seams) == 0 || len(w.seams) == 1 && w.seams[0].isPrompt {
 		return 0, false
 	}
-	for i := first + 1; i < len(w.seams); i++ {
-		s := w.seams[i]
-		isUnanswered := s.isPrompt && i == len(w.seams)-1
+	later := w.seams[1:]
+	for i, s := range later {
+		isUnanswered := s.isPrompt && i == len(later)-1
 		if isUnanswered || w.bytes-s.bytes <= min(keep*BytesPerToken, w.bytes/2) {
 			return s.seq, true
 		}

@@ -42,8 +42,9 @@ type Options struct {
 	Public bool
 	// Instructions follow the system prompt of a new conversation.
 	Instructions string
-	// Tools join the core ones.
-	Tools []tool.Tool
+	// Tools join the core ones, and Groups those that load on demand.
+	Tools  []tool.Tool
+	Groups []tool.Group
 }
 
 // Conversation is safe for concurrent use. Everything in it is saved before it is shown.

@@ -1,0 +1,107 @@
+package harness_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/standin/strict"
+)
+
+func isErrand(r strict.Request) bool { return strings.HasPrefix(r.System, "You are on an errand") }
+func isFork(r strict.Request) bool   { return strings.Contains(r.System, "has handed you a task") }
+
+func TestErrandsRunSideBySideOnlyReadAndKnowNothingPrivate(t *testing.T) {
+	var bothAsked sync.WaitGroup
+	bothAsked.Add(2)
+	w := newWorld(t, func(r strict.Request) strict.Reply {
+		switch first := len(r.Messages) == 1; {
+		case isErrand(r) && first:
+			bothAsked.Done()
+			bothAsked.Wait()
+			return read("a.txt").And("bash", `{"command":"touch made"}`)
+		case isErrand(r):
+			return strict.Say("Found: " + r.Last().Results[0].Text)
+		case first:
+			return strict.Use("errand", `{"task":"Look here."}`).And("errand", `{"task":"Look there."}`)
+		}
+		return strict.Say("Done.")
+	})
+	w.write("a.txt", "needle")
+	w.write("CLAUDE.local.md", "A private rule.")
+	c := w.open(auto)
+
+	outcome := w.send(c, "My private prompt.", talk.Done)
+
+	has(t, w.wantCalls(talk.Succeeded, talk.Succeeded)[1].Output, "needle")
+	has(t, w.lastRequest().System, "A private rule.")
+	tokens := 0
+	for _, r := range w.model.Requests() {
+		if tokens += r.Tokens; isErrand(r) {
+			lacks(t, r.Text(), "private")
+			if !slices.Equal(r.Tools, []string{"read", "reopen", "search"}) || w.exists("made") {
+				t.Errorf("an errand has the tools %q", r.Tools)
+			}
+		}
+	}
+	if outcome.Usage.Prompt() != tokens || c.Status().Usage != outcome.Usage {
+		t.Errorf("the turn counts %+v and the conversation %+v, of %d tokens", outcome.Usage, c.Status().Usage, tokens)
+	}
+	if runs, _ := harness.Runs(w.workspace()).List(); len(runs) != 1 {
+		t.Errorf("the runs are %+v", runs)
+	}
+}
+
+func TestAForkIsOnRecordBeforeItWorksAndItsTrueOutcomeAfter(t *testing.T) {
+	w := newWorld(t, func(r strict.Request) strict.Reply {
+		switch first := len(r.Messages) == 1; {
+		case isFork(r) && first:
+			return bash("touch made").Saying("All went well.")
+		case isFork(r):
+			return strict.Fail(400)
+		case first:
+			return strict.Use("fork", `{"task":"Make a file."}`).And("fork", `{"task":"x","agent":"nonesuch"}`)
+		}
+		return strict.Say("Done.")
+	})
+	var during []talk.Status
+	w.decide = func(context.Context, talk.Approval) (_ talk.Decision, err error) {
+		during, err = harness.Runs(w.workspace()).List()
+		return talk.Decision{Approve: true}, err
+	}
+	c := w.open(talk.Options{})
+
+	w.send(c, "Go.", talk.Done)
+
+	receipts := w.wantCalls(talk.CallFailed, talk.CallFailed)
+	fork := during[0]
+	if fork.Parent != c.Status().ID || !fork.Busy || !w.exists("made") {
+		t.Errorf("while it worked, the fork was %+v", fork)
+	}
+	has(t, w.events(talk.ToolStart)[0].Receipt.Title, fork.ID)
+	has(t, receipts[0].Output, "All went well.", fork.ID+" did not finish: failed")
+	has(t, receipts[1].Output, `no role "nonesuch"`)
+	if after, _ := harness.Runs(w.workspace()).List(); after[1].Ending != talk.Failed {
+		t.Errorf("afterwards the fork is %+v", after[1])
+	}
+	if id := w.open(talk.Options{Continue: true}).Status().ID; id != c.Status().ID {
+		t.Errorf("continued %s", id)
+	}
+}
+
+func TestARoleGivesItsInstructionsAndOnlyItsTools(t *testing.T) {
+	w := scripted(t, strict.Use("fork", `{"task":"Review.","agent":"reviewer"}`))
+	w.write(".claude/agents/reviewer.md", "---\nname: reviewer\ndescription: Reviews code.\ntools: Read, Grep\n---\nBe exacting.\n")
+
+	w.send(w.open(auto), "Go.", talk.Done)
+
+	fork := w.model.Requests()[1]
+	has(t, fork.System, "Be exacting.")
+	if !slices.Contains(fork.Tools, "search") || slices.Contains(fork.Tools, "bash") {
+		t.Errorf("the fork has the tools %q", fork.Tools)
+	}
+}
