@@ -16,7 +16,7 @@ import (
 
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/harness"
-	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/textfile"
@@ -96,8 +96,10 @@ func checkConversationFlags(o talk.Options) error {
 	switch {
 	case o.Continue && o.Resume != "":
 		return errors.New("give --continue or --resume, not both")
-	case !slices.Contains([]llm.Level{"", llm.Max, llm.High, llm.Medium, llm.Low}, o.Level):
-		return fmt.Errorf("--level %q: give max, high, medium or low", o.Level)
+	case o.Level != "" && router.CheckLevel(o.Level) != nil:
+		return fmt.Errorf("--level: %w", router.CheckLevel(o.Level))
+	case o.Effort.Check() != nil:
+		return fmt.Errorf("--effort: %w", o.Effort.Check())
 	case o.MaxSteps < 0:
 		return errors.New("--max-steps: give a number above 0")
 	case !(o.MaxCost >= 0): // NaN too

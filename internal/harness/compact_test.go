@@ -106,6 +106,6 @@ func TestAPromptThatCannotFitDoesNotEndTheConversation(t *testing.T) {
 	w.configure("[models.facts.\"anthropic/standin\"]\nwindow = 12000")
 	c := w.open(auto)
 
-	has(t, w.send(c, strings.Repeat("far too long ", 10_000), talk.Failed).Error, "does not fit", "send less")
+	has(t, w.send(c, strings.Repeat("far too long ", 10_000), talk.Failed).Error, "too long", "send less")
 	w.send(c, "Something short.", talk.Done)
 }

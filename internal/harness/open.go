@@ -86,7 +86,7 @@ func readSettings(w *workspace.Workspace) (settings, error) {
 	if err := workspace.Settings(w, layout.Runtime, &s); err != nil {
 		return s, err
 	}
-	var err error
+	err := s.Effort.Check()
 	// The comparisons are written so that NaN fails them.
 	switch {
 	case s.MaxSteps < 1:

@@ -118,7 +118,7 @@ func TestAnAnnouncedActionIsNudgedTwiceAtMost(t *testing.T) {
 
 func TestUnusualStops(t *testing.T) {
 	w := scripted(t, strict.Reply{Text: "One", Stop: strict.Paused}, strict.Reply{Text: "Two", Stop: strict.CutShort}, strict.Reply{},
-		strict.Reply{Text: "Never", Stop: strict.Refused})
+		strict.Reply{Text: "Forbidden", Stop: strict.Refused})
 	c := w.open(auto)
 
 	if outcome := w.send(c, "Go.", talk.Done); outcome.Text != "Two" || outcome.Steps != 3 {
@@ -132,7 +132,7 @@ func TestUnusualStops(t *testing.T) {
 		t.Error("a paused reply was not sent back as it was")
 	}
 	has(t, requests[2].Last().Text, "cut short")
-	lacks(t, w.lastRequest().Text(), "Never")
+	lacks(t, w.lastRequest().Text(), "Forbidden")
 }
 
 func TestAStopLeavesARunningCallUncertainAndTheRestUnrun(t *testing.T) {

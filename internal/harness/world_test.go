@@ -34,7 +34,12 @@ type world struct {
 func newWorld(t *testing.T, answer func(strict.Request) strict.Reply) *world {
 	t.Helper()
 	t.Parallel()
-	return &world{t: t, dir: t.TempDir(), home: t.TempDir(), model: strict.Serve(t, answer), name: strict.Models[0]}
+	model := strict.Serve(t, func(r strict.Request) strict.Reply {
+		reply := answer(r)
+		reply.Thinking = "Hm." // without any, the chat protocol has no reasoning to replay
+		return reply
+	})
+	return &world{t: t, dir: t.TempDir(), home: t.TempDir(), model: model, name: strict.Models[0]}
 }
 
 func scripted(t *testing.T, replies ...strict.Reply) *world {
@@ -69,7 +74,7 @@ func (w *world) exists(name string) bool {
 
 func (w *world) configure(text string) {
 	w.t.Helper()
-	w.must(safefile.Rewrite(filepath.Join(userdir.Of(w.home).PersonalVault(), layout.Config), []byte(text)))
+	w.must(safefile.Rewrite(filepath.Join(userdir.Of(w.home).PersonalVault(), layout.Config), []byte("format = 1\n"+text)))
 }
 
 func (w *world) workspace() *workspace.Workspace {

@@ -41,6 +41,15 @@ type Info struct {
 // Effort is how hard a model reasons. Empty is its default.
 type Effort string
 
+// Check says what is wrong with an effort that a person wrote. No model takes all of them.
+func (e Effort) Check() error {
+	switch e {
+	case "", "none", "minimal", "low", "medium", "high", "xhigh", "max":
+		return nil
+	}
+	return fmt.Errorf("%q is not an effort; give none, minimal, low, medium, high, xhigh or max", string(e))
+}
+
 // Request is one call. Its stable material comes first, so that prefixes cache.
 type Request struct {
 	System   string
