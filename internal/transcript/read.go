@@ -47,6 +47,9 @@ type Reader struct {
 	OwnLines bool
 	// Branches asks for an Undo at each of Claude Code's rewinds.
 	Branches bool
+	// Secrets asks for all of a conversation that holds secret data. It is for
+	// readers that pass nothing on to another model.
+	Secrets bool
 
 	skipped, firstSkipped int64
 	branches              branches
@@ -145,6 +148,9 @@ func (r *Reader) parse(line []byte, path string, offset int64) bool {
 	switch rowType {
 	case runtimeRow:
 		client, timeKey, entries = "imback", "time", runtimeEntries(gjson.ParseBytes(line))
+		if !r.Secrets && gjson.GetBytes(line, "class").Str == "secret" {
+			entries = withoutSecrets(entries)
+		}
 	case "user", "assistant", "attachment", "system":
 		row := readClaudeRow(gjson.ParseBytes(line))
 		if client, rowID, entries = "claude", row.id, row.entries(rowType); r.Branches {

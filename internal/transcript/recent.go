@@ -37,7 +37,7 @@ func Recent(ctx context.Context, path string, limit int64, visit func(Entry)) (c
 
 	var line []byte
 	visited := false
-	reader := Reader{OwnLines: true, branches: branches{file: f, start: offset}, Visit: func(entry Entry) {
+	reader := Reader{OwnLines: true, branches: branches{file: f, start: offset}, Secrets: true, Visit: func(entry Entry) {
 		if visited = true; entry.Kind == Result && entry.Outcome == Succeeded {
 			entry.Text = outputOf(line, entry.ID)
 		}

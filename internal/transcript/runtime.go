@@ -1,6 +1,10 @@
 package transcript
 
-import "github.com/tidwall/gjson"
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
 
 // runtimeRow begins each line in the log of imback's own agent, which package
 // harness/runlog writes.
@@ -79,4 +83,20 @@ func runtimeTodos(arguments string) Entry {
 		plan.Todos = append(plan.Todos, Todo{Text: item.Get("text").Str, Done: item.Get("done").Bool()})
 	}
 	return plan
+}
+
+// withoutSecrets keeps, from a conversation that holds data of the class secret,
+// only the user's words and the outline of its calls.
+func withoutSecrets(entries []Entry) []Entry {
+	const withheld = "(withheld: secret data)"
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.Kind == Assistant || e.Kind == Plan || e.Kind == Brief })
+	for i, entry := range entries {
+		if entry.Command != "" {
+			entries[i].Command = withheld
+		}
+		if entry.Kind == Result && entry.Outcome != Refused && entry.Text != "" {
+			entries[i].Text = withheld
+		}
+	}
+	return entries
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/safefile"
 )
@@ -152,6 +153,9 @@ func (r *Run) Append(record Record) (Record, error) {
 
 func (r *Run) append(record Record) (Record, error) {
 	record.Format, record.Seq, record.Conversation, record.Time = format, r.state.Size, r.id, time.Now()
+	if r.state.Class == llm.Secret {
+		record.Class = llm.Secret // A transcript's reader may start at any line.
+	}
 	line, err := record.withoutSecrets().line()
 	if err != nil {
 		return record, err
