@@ -63,7 +63,7 @@ func blank(text string) string {
 
 // Imports returns the @paths on the line.
 func (l Line) Imports() (paths []string) {
-	if l.code {
+	if l.code || !strings.Contains(l.Text, "@") {
 		return nil
 	}
 	for word := range strings.FieldsSeq(codeSpan.ReplaceAllString(l.Text, "")) {

@@ -38,7 +38,7 @@ func Note(id vault.NoteID, data []byte) (vault.Note, error) {
 		Verified:    front.text("verified"),
 		VerifiedSum: front.text("verified_sum"),
 		Pinned:      front.flag("pinned"),
-		Body:        strings.TrimRight(skipBlankLines(body), " \t\n"),
+		Body:        trimBody(body),
 	}
 	if note.Title == "" || note.Description == "" {
 		heading, paragraph := opening(note.Body)
@@ -74,6 +74,8 @@ func titleFromName(id vault.NoteID) string {
 	words := strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' })
 	return cmp.Or(textfile.OneLine(strings.Join(words, " ")), name)
 }
+
+func trimBody(body string) string { return strings.TrimRight(skipBlankLines(body), " \t\n") }
 
 // skipBlankLines keeps the indentation of the first line that has text.
 func skipBlankLines(text string) string {

@@ -53,8 +53,13 @@ func define(filePath string, note vault.Note, keys parse.Keys) definition {
 
 // define reads a client's file as the vault reads a note.
 func (f file) define(name string) definition {
-	note, _ := parse.Note(vault.NoteID(name), []byte(f.text)) // it is text
-	return define(f.path, note, parse.KeysOf([]byte(f.text)))
+	keys := parse.KeysOf([]byte(f.text))
+	note := vault.Note{ID: vault.NoteID(name), Description: keys.Text("description"), Body: keys.Body()}
+	if note.Description == "" {
+		// Parsing the markdown of every skill would be most of the time to start.
+		note, _ = parse.Note(note.ID, []byte(f.text)) // it is text
+	}
+	return define(f.path, note, keys)
 }
 
 // Importance reads a note's, which is middling unless it says otherwise.
