@@ -9,14 +9,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/imback/imback/internal/harness"
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/refine"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
 type refineOptions struct {
 	proposer string
+	model    string
 	commit   bool
 	only     []int
 }
@@ -51,6 +52,7 @@ the regressions. With no preview waiting, it makes one, and shows what it applie
 		}),
 	}
 	cmd.Flags().StringVar(&options.proposer, "proposer", "", "`WHO` proposes: model (the default) or dedupe")
+	cmd.Flags().StringVar(&options.model, "model", "", "the model to ask, as `PROVIDER/NAME` (default: the one at level max)")
 	cmd.Flags().BoolVar(&options.commit, "commit", false, "apply the last preview")
 	cmd.Flags().IntSliceVar(&options.only, "only", nil, "apply only the changes with these `NUMBERS`")
 	cmd.AddCommand(a.refineStatsCommand())
@@ -60,7 +62,7 @@ the regressions. With no preview waiting, it makes one, and shows what it applie
 func (a *app) previewRefinement(ctx context.Context, w *workspace.Workspace, options refineOptions) error {
 	// An agent's preview must not take the place of the one that the user has read.
 	isAgent := a.onlyForPeople("") != nil
-	plan, waited, err := propose(ctx, w, options.proposer)
+	plan, waited, err := options.propose(ctx, w)
 	if err == nil && !isAgent {
 		err = refine.Previewed.Save(w, plan)
 		if err == nil && waited {
@@ -74,8 +76,8 @@ func (a *app) previewRefinement(ctx context.Context, w *workspace.Workspace, opt
 }
 
 // propose takes up what automatic runs have left before it asks a model again.
-func propose(ctx context.Context, w *workspace.Workspace, proposer string) (plan refine.Plan, waited bool, err error) {
-	if proposer == refine.ByDedupe {
+func (o refineOptions) propose(ctx context.Context, w *workspace.Workspace) (plan refine.Plan, waited bool, err error) {
+	if o.proposer == refine.ByDedupe {
 		plan, err = refine.Dedupe(ctx, w)
 		return plan, false, err
 	}
@@ -83,11 +85,15 @@ func propose(ctx context.Context, w *workspace.Workspace, proposer string) (plan
 		return plan, waited, err
 	}
 	choose := func(ctx context.Context) (llm.Model, error) {
-		model, err := harness.ModelAt(ctx, w, refine.Level, "refine")
+		routes, err := router.Open(w)
+		if err != nil {
+			return nil, err
+		}
+		route, err := routes.Choose(ctx, router.Need{Purpose: "refine", Level: refine.Level, Model: o.model})
 		if err != nil {
 			return nil, fmt.Errorf("%w\n`imback refine --proposer dedupe` needs no model", err)
 		}
-		return model, nil
+		return route.Model, nil
 	}
 	plan, err = refine.Propose(ctx, w, choose, time.Time{})
 	if errors.Is(err, refine.ErrNoEvidence) {
@@ -133,7 +139,7 @@ func planToCommit(ctx context.Context, w *workspace.Workspace, options refineOpt
 	case options.only != nil:
 		return plan, false, usagef("--only picks from a preview, and there is none; run `imback refine` first")
 	}
-	plan, waited, err := propose(ctx, w, options.proposer)
+	plan, waited, err := options.propose(ctx, w)
 	if waited {
 		err = errors.New("an automatic run has left changes for you to look at; run `imback refine` first")
 	}

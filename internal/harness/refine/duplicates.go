@@ -66,7 +66,7 @@ func sameness(n note) string {
 		}
 		text = strings.Join(words, " ")
 	}
-	if len(text) < minStatement && !strings.Contains(text, strings.ToLower(n.Title)) {
+	if n.target() != Prompt && len(text) < minStatement && !strings.Contains(text, strings.ToLower(n.Title)) {
 		text += "\x00" + n.Title
 	}
 	return strings.Join([]string{string(n.target()), n.Keys.Text(extend.SessionKey), n.Keys.Text(extend.ModelKey), n.Keys.Text("tools"), text}, "\x00")
@@ -75,12 +75,23 @@ func sameness(n note) string {
 // isPlainSentence holds for a memory without figures, flags or code, where one character can matter.
 func isPlainSentence(n note) bool {
 	text := statement(n)
-	isPlain := !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune(" ,.;'’，。；", r) })
-	return n.target() == Memory && isPlain && minStatement <= len(text) && len(text) <= maxSentence
+	isPlain := !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune(" ,.;'’", r) })
+	// Without spaces, the order of its words cannot be compared.
+	return n.target() == Memory && isPlain && strings.Count(text, " ") >= 3 && minStatement <= len(text) && len(text) <= maxSentence
 }
 
 // rewords holds if, by Hermes's rules, each note repeats all of the other.
 func rewords(n, other note) bool {
 	a, b := rules.Statement(statement(n)), rules.Statement(statement(other))
-	return isPlainSentence(other) && a.Relation(b) == lesson.Repeat && b.Relation(a) == lesson.Repeat
+	return isPlainSentence(other) && a.Relation(b) == lesson.Repeat && b.Relation(a) == lesson.Repeat &&
+		slices.Equal(sharedWords(n, other), sharedWords(other, n))
+}
+
+// sharedWords are in n's order, which is all that tells "A calls B" from "B calls A".
+func sharedWords(n, other note) []string {
+	wordsOf := func(n note) []string {
+		return strings.FieldsFunc(strings.ToLower(statement(n)), func(r rune) bool { return !unicode.IsLetter(r) })
+	}
+	others := wordsOf(other)
+	return slices.DeleteFunc(wordsOf(n), func(word string) bool { return !slices.Contains(others, word) })
 }
