@@ -37,7 +37,9 @@ func (s *Server) start(ctx context.Context) (*process, error) {
 	p := &process{ended: make(chan struct{})}
 	cmd := s.command()
 	cmd.Stderr = &p.log
-	client := mcp.NewClient(&mcp.Implementation{Name: "imback", Version: version.Current().Version}, nil)
+	// No roots are offered, which some servers would take in place of the folders in their args.
+	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}}
+	client := mcp.NewClient(&mcp.Implementation{Name: "imback", Version: version.Current().Version}, options)
 	client.AddSendingMiddleware(boundProbe(s.startTime() / 3))
 	ctx, cancel := context.WithTimeout(ctx, s.startTime())
 	defer cancel()
