@@ -10,25 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/actions"
 	"github.com/imback/imback/internal/hooklog"
+	"github.com/imback/imback/internal/session"
 	"github.com/imback/imback/vault"
 )
 
 type logResult struct {
-	Lines []logLine `json:"lines"`
-}
-
-type logLine struct {
-	Time      time.Time    `json:"time"`
-	Kind      hooklog.Kind `json:"kind"`
-	Client    string       `json:"client"`
-	Session   string       `json:"session"`
-	Event     string       `json:"event,omitempty"`
-	Rule      string       `json:"rule"`
-	Outcome   string       `json:"outcome,omitempty"`
-	Detail    string       `json:"detail,omitempty"`
-	LatencyMS float64      `json:"latency_ms"`
-	Bytes     int          `json:"bytes,omitempty"`
+	Lines []actions.LogLine `json:"lines"`
 }
 
 func (a *app) logCommand() *cobra.Command {
@@ -41,17 +30,12 @@ func (a *app) logCommand() *cobra.Command {
 		Example: "  imback log\n  imback log --kind decision --client codex --since 2d --json",
 		Args:    cobra.NoArgs,
 		RunE: a.inVault(func(_ context.Context, v *vault.Vault, _ []string) (err error) {
-			if since != "" {
-				filter.Since, err = parseSince(since, time.Now())
+			if filter.Since, err = parseSince(since, time.Now()); err != nil {
+				return err
 			}
-			if err = cmp.Or(err, filter.Validate()); err != nil {
-				return usageError{err}
-			}
-			result := logResult{Lines: []logLine{}}
-			for _, l := range filter.Apply(hooklog.Read(v.Dir)) {
-				result.Lines = append(result.Lines, logLine{
-					l.Time, l.Kind, l.Client, l.Session, l.Event, l.Rule, l.Outcome, l.Detail, float64(l.Latency.Microseconds()) / 1000, l.Added,
-				})
+			var result logResult
+			if result.Lines, err = a.actor(v, session.Session{}).Log(filter); err != nil {
+				return err
 			}
 			return report(a, result, func() { a.printLog(result.Lines) })
 		}),
@@ -65,7 +49,7 @@ func (a *app) logCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printLog(lines []logLine) {
+func (a *app) printLog(lines []actions.LogLine) {
 	if len(lines) == 0 {
 		a.say("Nothing is logged that fits.")
 		return

@@ -11,6 +11,7 @@ import (
 
 	"github.com/imback/imback/internal/harness"
 	"github.com/imback/imback/internal/harness/server"
+	"github.com/imback/imback/internal/harness/workbench"
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
@@ -75,12 +76,17 @@ func (a *app) serve(ctx context.Context, w *workspace.Workspace, addr string) er
 
 // equipServer adds each part's routes and services.
 func (a *app) equipServer(s *server.Server) error {
-	for _, add := range []func(*server.Server) error{serveWakes} {
+	for _, add := range []func(*server.Server) error{a.addWorkbench, serveWakes} {
 		if err := add(s); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// addWorkbench gives an agent that starts the server no way to stand in for the user.
+func (a *app) addWorkbench(s *server.Server) error {
+	return workbench.Mount(s, a.onlyForPeople("start a workbench that changes anything"))
 }
 
 // alreadyServing gives the token only to a person.

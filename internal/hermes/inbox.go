@@ -172,34 +172,36 @@ func review(ctx context.Context, v *vault.Vault, ids []string, decide func(*txn,
 // Accept makes proposals notes. With replace, each also takes the place of the
 // note that it resembles. A regression case that this breaks is named in Problems.
 func Accept(ctx context.Context, v *vault.Vault, ids []string, replace bool) (Result, error) {
-	return review(ctx, v, ids, func(t *txn, e *entry) error {
-		if e.Check != nil {
-			t.dismiss(e, applied)
-			t.Checks = append(t.Checks, e.Check.Text)
-			return e.Check.apply(v)
-		}
-		data, note, err := readProposal(v, e.ID)
-		if err != nil {
-			return err
-		} else if note.Kind == checkKind {
-			return fmt.Errorf("the record behind proposal %s is lost; reject it, and use `imback check add`", e.ID)
-		}
-		if e.Statement = statementsOf(note)[0]; e.Personal {
-			return t.acceptPersonal(e, data, note)
-		}
-		if replace {
-			e.Replaces = cmp.Or(e.Replaces, e.Resembles)
-		}
-		if !t.exists(e.Replaces) {
-			e.Replaces = ""
-		}
-		file := t.freeFile(localTopic, notefile.Slug(note.Title, "note"), e)
-		changes := t.withCases(file, data, e.Replaces, note.Title)
-		if broken := t.breaks(changes); broken != "" {
-			t.problem(fmt.Errorf("%s is accepted, but %s", file.ID(), broken))
-		}
-		return t.admit(e, file, "Accept: "+note.Title, changes)
-	})
+	return review(ctx, v, ids, func(t *txn, e *entry) error { return t.accept(e, replace) })
+}
+
+func (t *txn) accept(e *entry, replace bool) error {
+	if e.Check != nil {
+		t.dismiss(e, applied)
+		t.Checks = append(t.Checks, e.Check.Text)
+		return e.Check.apply(t.vault)
+	}
+	data, note, err := readProposal(t.vault, e.ID)
+	if err != nil {
+		return err
+	} else if note.Kind == checkKind {
+		return fmt.Errorf("the record behind proposal %s is lost; reject it, and use `imback check add`", e.ID)
+	}
+	if e.Statement = statementsOf(note)[0]; e.Personal {
+		return t.acceptPersonal(e, data, note)
+	}
+	if replace {
+		e.Replaces = cmp.Or(e.Replaces, e.Resembles)
+	}
+	if !t.exists(e.Replaces) {
+		e.Replaces = ""
+	}
+	file := t.freeFile(localTopic, notefile.Slug(note.Title, "note"), e)
+	changes := t.withCases(file, data, e.Replaces, note.Title)
+	if broken := t.breaks(changes); broken != "" {
+		t.problem(fmt.Errorf("%s is accepted, but %s", file.ID(), broken))
+	}
+	return t.admit(e, file, "Accept: "+note.Title, changes)
 }
 
 // acceptPersonal writes the other vault first. If this transaction is then
@@ -227,6 +229,8 @@ func Reject(ctx context.Context, v *vault.Vault, ids []string) (Result, error) {
 type Rewording struct {
 	Text, Title, Description string
 	Pinned                   *bool
+	// Seen, if set, is the text that the change was made to. Any other gives ErrChanged.
+	Seen string
 }
 
 // Edit rewords a proposal, and gives it another 30 days.
@@ -238,6 +242,8 @@ func Edit(ctx context.Context, v *vault.Vault, id string, r Rewording) error {
 		}
 		if e.Check != nil {
 			return fmt.Errorf("proposal %s is a check and has no wording; reject it, and use `imback check add`", id)
+		} else if r.Seen != "" && r.Seen != note.Body {
+			return ErrChanged
 		}
 		var fields []notefile.Field
 		if r.Text != "" {

@@ -1,0 +1,74 @@
+package workbench
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/imback/imback/internal/hermes"
+)
+
+const proposalsPerPage = 40
+
+type inboxList struct {
+	Proposals []hermes.Proposal `json:"proposals"`
+	Total     int               `json:"total"`
+	Problems  []string          `json:"problems,omitempty"`
+}
+
+func (b *bench) listInbox(r *http.Request) (inboxList, error) {
+	all, trouble := hermes.Inbox(b.Vault)
+	if all == nil {
+		return inboxList{}, trouble
+	}
+	shown, err := page(r, all, proposalsPerPage)
+	return inboxList{Proposals: shown, Total: len(all), Problems: problems(trouble)}, err
+}
+
+// waiting returns the id of the request's proposal, which someone else may have dealt with.
+func (b *bench) waiting(r *http.Request) (string, error) {
+	id := r.PathValue("id")
+	all, _ := hermes.Inbox(b.Vault)
+	if !slices.ContainsFunc(all, func(p hermes.Proposal) bool { return p.ID == id }) {
+		return "", refusef(http.StatusConflict, "proposal %q is no longer waiting", id)
+	}
+	return id, nil
+}
+
+type acceptance struct {
+	// Seen is the proposal's text as it was shown.
+	Seen    string `json:"seen"`
+	Replace bool   `json:"replace"`
+}
+
+func (b *bench) acceptProposal(r *http.Request, a acceptance) (hermes.Result, error) {
+	id, err := b.waiting(r)
+	if err != nil {
+		return hermes.Result{}, err
+	}
+	return hermes.AcceptSeen(r.Context(), b.Vault, id, a.Seen, a.Replace)
+}
+
+type rewording struct {
+	Seen string `json:"seen"`
+	Text string `json:"text"`
+}
+
+func (b *bench) rewordProposal(r *http.Request, words rewording) (nothing, error) {
+	id, err := b.waiting(r)
+	if err != nil {
+		return nothing{}, err
+	}
+	if words.Text = strings.TrimSpace(words.Text); words.Text == "" || words.Seen == "" {
+		return nothing{}, refusef(http.StatusBadRequest, "give the new text, and the text that was seen")
+	}
+	return nothing{}, hermes.Edit(r.Context(), b.Vault, id, hermes.Rewording{Text: words.Text, Seen: words.Seen})
+}
+
+func (b *bench) rejectProposal(r *http.Request, _ nothing) (nothing, error) {
+	id, err := b.waiting(r)
+	if err == nil {
+		_, err = hermes.Reject(r.Context(), b.Vault, []string{id})
+	}
+	return nothing{}, err
+}

@@ -1,0 +1,114 @@
+// One conversation: what is saved, the reply under way, and the means to answer.
+import { change, get } from "../api.js";
+import { fill, h } from "../dom.js";
+import { dropDraft, keepDraft, readDraft } from "../drafts.js";
+import { short } from "../format.js";
+import { prose } from "../markup.js";
+import { button, callout, empty, explain, facts, toast } from "../parts.js";
+import { go, href } from "../route.js";
+import { drawApproval } from "./approval.js";
+import { composer } from "./composer.js";
+import { follow } from "./follow.js";
+import { transcript } from "./transcript.js";
+
+/** @param {string} id */
+const pathOf = (id) => `chats/${encodeURIComponent(id)}`;
+
+/** @param {string | undefined} noModel Says what to set, if no model is configured. */
+export function drawNewChat(noModel) {
+  if (noModel) return empty("chat", "Chat needs a model", "Every other page works without one. Once it is set, start `imback serve` again.", callout("plain", h("span", { class: "words" }, explain(noModel))));
+
+  /** A second try goes to the conversation of the first. @param {Api.Message} message */
+  async function deliver(message) {
+    /** @type {{id: string, key: string} | null} */
+    const tried = readDraft("first message");
+    /** @type {{id: string}} */
+    const { id } = tried?.key === message.key ? tried : await change("chats");
+    keepDraft("first message", { id, key: message.key });
+    await change(`${pathOf(id)}/messages`, message);
+    dropDraft("first message");
+    go(href("chat", id));
+  }
+  const welcome = empty("chat", "What shall we work on?", "This agent shares its memory with Claude Code and Codex, and asks before it changes anything.");
+  return h("div", { class: "thread" }, h("div", { class: "scroll" }, welcome), h("div", { class: "dock" }, composer("", deliver).node));
+}
+
+/** @param {string} id @param {AbortSignal} signal @param {() => unknown} onPhase Called when a turn starts, waits or ends. */
+export async function drawThread(id, signal, onPhase) {
+  const path = pathOf(id);
+  /** @type {Api.ChatPage} */
+  const page = await get(path, signal);
+  const header = drawHeader(path);
+  const saved = transcript(path, page);
+  const box = composer(id, (message) => change(`${path}/messages`, message), () => change(`${path}/stop`));
+  const [live, approvals] = [h("div", { class: "live" }), h("div")];
+  /** The prompt of a turn that has not ended. @type {Api.Event | undefined} */
+  let unanswered;
+  let phase = "";
+
+  /** @param {Api.Event[]} events */
+  function note(events) {
+    for (const event of events) {
+      if (event.type === "prompt") box.saved(event.key);
+      if (event.type === "prompt" || event.type === "turn_end") unanswered = event.outcome ? undefined : event;
+    }
+  }
+
+  /** @param {Api.Update} update */
+  function update(update) {
+    note(update.events);
+    saved.append(update.events);
+    header.show(update.status);
+    box.setRunning(update.running);
+    fill(live, update.running || update.status.busy ? drawLive(update) : unanswered && drawInterrupted(path, unanswered));
+    // Drawing an approval again would drop what has been typed into it.
+    const next = [update.running, ...(update.approvals ?? []).map((approval) => approval.id)].join();
+    if (next === phase) return;
+    phase = next;
+    fill(approvals, update.approvals?.map((approval) => drawApproval(path, approval)));
+    onPhase();
+  }
+
+  const lost = () => fill(live, callout("warn", "The server is not answering. All that you see is saved, and this page keeps trying."));
+  note(page.events);
+  header.show(page.status);
+  follow(path, page.events.at(-1)?.seq ?? 0, signal, { update, lost });
+  const elsewhere = page.status.channel && callout("plain", `This conversation belongs to ${page.status.channel}, and can only be read here.`);
+  return h("div", { class: "thread" },
+    header.node,
+    h("div", { class: "scroll", tabindex: 0, "aria-label": "Messages" }, h("div", { class: "messages" }, saved.node, live)),
+    h("div", { class: "dock" }, approvals, elsewhere || box.node));
+}
+
+/** @param {Api.Update} update */
+const drawLive = ({ running, reply, thinking, restarted, approvals }) => [
+  restarted && h("p", { class: "aside" }, restarted),
+  thinking && !reply && h("p", { class: "thinking words" }, thinking.slice(-600)),
+  reply && prose(reply),
+  !approvals && h("p", { class: "working" }, running ? "Working" : "Replying in another process"),
+];
+
+/** @param {string} path @param {Api.Event} prompt */
+function drawInterrupted(path, { text, key }) {
+  const finish = key && button("Finish it", () => change(`${path}/messages`, { text: text || "Continue.", key }));
+  return callout("warn", h("span", {}, "This turn was interrupted. Everything up to here is saved."), finish);
+}
+
+/** @param {string} path */
+function drawHeader(path) {
+  const [title, about] = [h("h2"), h("div")];
+  const auto = h("input", { type: "checkbox" });
+  auto.addEventListener("change", () =>
+    change(`${path}/settings`, { auto_approve: auto.checked }).catch((error) => {
+      auto.checked = !auto.checked;
+      toast("bad", explain(error));
+    }));
+  /** @param {Api.Status} status */
+  function show(status) {
+    const { model, tokens, window, usage } = status;
+    title.textContent = status.title || "Untitled";
+    auto.checked = status.auto_approve;
+    fill(about, facts(model, tokens > 0 && `${short(tokens)}${window > 0 ? ` of ${short(window)}` : ""} tokens`, usage.cost > 0 && `$${usage.cost.toFixed(2)}`));
+  }
+  return { show, node: h("header", { class: "spread" }, h("div", {}, title, about), h("label", { class: "check" }, auto, "Auto-approve")) };
+}

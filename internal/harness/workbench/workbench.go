@@ -1,0 +1,128 @@
+// Package workbench is the server's pages and the JSON behind them. It calls
+// what the commands call, so the two cannot disagree. Stored text and model
+// output leave it only as JSON strings or as package markup's trees, and a
+// change names the version that it was made to, so that none overwrites another.
+package workbench
+
+import (
+	"embed"
+	"io/fs"
+	"net/http"
+	"path/filepath"
+
+	"github.com/imback/imback/internal/actions"
+	"github.com/imback/imback/internal/harness/server"
+	"github.com/imback/imback/internal/harness/server/hub"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/pause"
+	"github.com/imback/imback/vault"
+)
+
+//go:embed web/static
+var embedded embed.FS
+
+type bench struct {
+	*workspace.Workspace
+	hub *hub.Hub
+	// refusal is set if the server was not started by a person.
+	refusal error
+}
+
+// Mount adds the workbench to a server. With a refusal, the pages show
+// everything and answer each change with it.
+func Mount(s *server.Server, refusal error) error {
+	pages, err := fs.Sub(embedded, "web/static")
+	if err != nil {
+		return err
+	}
+	b := &bench{Workspace: s.Workspace, hub: s.Hub, refusal: refusal}
+	s.Handle("GET /", http.FileServerFS(pages))
+	for pattern, handler := range b.routes() {
+		s.Handle(pattern, handler)
+	}
+	return nil
+}
+
+func (b *bench) routes() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"GET /api/overview": read(b.overview),
+
+		"GET /api/tasks":              b.inProject(read(b.listTasks)),
+		"GET /api/tasks/{id}":         b.inProject(read(b.showTask)),
+		"POST /api/tasks/{id}/adopt":  b.inProject(change(b, b.adoptTask)),
+		"POST /api/tasks/{id}/verify": b.inProject(change(b, b.verifyTask)),
+		"POST /api/tasks/{id}/finish": b.inProject(change(b, b.finishTask)),
+		"GET /api/sessions":           b.inProject(read(b.listSessions)),
+		"GET /api/sessions/{id}":      b.inProject(read(b.showSession)),
+
+		"GET /api/notes":                  read(b.listNotes),
+		"POST /api/notes":                 change(b, b.addNote),
+		"GET /api/note":                   read(b.showNote),
+		"POST /api/note/save":             change(b, b.saveNote),
+		"POST /api/note/forget":           change(b, b.forgetNote),
+		"POST /api/note/verify":           change(b, b.verifyNote),
+		"GET /api/history":                read(b.listHistory),
+		"GET /api/history/{id}":           read(b.showChange),
+		"POST /api/history/{id}/rollback": change(b, b.rollBack),
+
+		"GET /api/inbox":              read(b.listInbox),
+		"POST /api/inbox/{id}/accept": change(b, b.acceptProposal),
+		"POST /api/inbox/{id}/reword": change(b, b.rewordProposal),
+		"POST /api/inbox/{id}/reject": change(b, b.rejectProposal),
+
+		"POST /api/cards": withBody(b.tryPrompt),
+		"GET /api/parity": b.inProject(read(b.auditParity)),
+		"GET /api/log":    read(b.listLog),
+		"GET /api/plots":  read(b.plots),
+
+		"GET /api/chats":                 read(b.listChats),
+		"POST /api/chats":                change(b, b.newChat),
+		"GET /api/chats/{id}":            read(b.showChat),
+		"GET /api/chats/{id}/stream":     b.followChat,
+		"POST /api/chats/{id}/messages":  change(b, b.sendMessage),
+		"POST /api/chats/{id}/stop":      change(b, b.stopTurn),
+		"POST /api/chats/{id}/decisions": change(b, b.decide),
+		"POST /api/chats/{id}/marks":     change(b, b.markReply),
+		"POST /api/chats/{id}/settings":  change(b, b.adjustChat),
+	}
+}
+
+// actor is a person, as at a terminal.
+func (b *bench) actor() actions.Actor {
+	return actions.Actor{Vault: b.Vault, Dir: b.Dir, Getenv: b.Getenv, Note: b.Warn}
+}
+
+func (b *bench) vaultOf(personal bool) *vault.Vault {
+	if personal {
+		return b.Personal
+	}
+	return b.Vault
+}
+
+// overview is what every page's frame shows.
+type overview struct {
+	// Project is the name of its folder, and empty where there is none.
+	Project   string `json:"project"`
+	Paused    bool   `json:"paused"`
+	Proposals int    `json:"proposals"`
+	// Waiting counts the calls that wait for a decision.
+	Waiting int `json:"waiting"`
+	// ReadOnly says why nothing can be changed.
+	ReadOnly string `json:"read_only,omitempty"`
+}
+
+func (b *bench) overview(*http.Request) (overview, error) {
+	proposals, _ := hermes.Inbox(b.Vault) // the inbox's own page says what is wrong
+	o := overview{Paused: pause.Active(b.Vault.Dir), Proposals: len(proposals)}
+	if b.InProject() {
+		o.Project = filepath.Base(b.Vault.Root)
+	}
+	if b.refusal != nil {
+		o.ReadOnly = b.refusal.Error()
+	}
+	for _, live := range b.hub.Running() {
+		o.Waiting += len(live.Approvals)
+	}
+	return o, nil
+}
