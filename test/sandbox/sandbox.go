@@ -23,8 +23,8 @@ import (
 // Bin holds imback and imback-hook while Main runs.
 var Bin string
 
-// Main builds the programs as `make` does, and runs the package's tests.
-func Main(m *testing.M) {
+// Main builds the programs as `make` does, runs the package's tests, and then any cleanups.
+func Main(m *testing.M, cleanups ...func()) {
 	var err error
 	if Bin, err = os.MkdirTemp("", "imback-bin-"); err == nil {
 		// Some tests run the programs as another user.
@@ -38,6 +38,9 @@ func Main(m *testing.M) {
 		code = m.Run()
 	} else {
 		fmt.Fprintln(os.Stderr, err)
+	}
+	for _, cleanup := range cleanups {
+		cleanup()
 	}
 	_ = os.RemoveAll(Bin)
 	os.Exit(code)

@@ -7,6 +7,7 @@ import (
 	_ "image/gif" // a format for image.Decode
 	"image/jpeg"
 	_ "image/png" // the same
+	"slices"
 
 	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // the same
@@ -21,6 +22,10 @@ const (
 	maxImage  = 3 << 20
 	maxPixels = 100_000_000
 )
+
+func isPicture(mediaType string) bool {
+	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType)
+}
 
 // picture decodes the whole image: one that a provider refuses would stay in
 // the history, and fail every later request too.

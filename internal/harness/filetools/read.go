@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/imback/imback/internal/harness/tool"
@@ -71,7 +70,7 @@ func (s *set) open(ctx context.Context, t target, in readInput) (tool.Output, er
 		}
 		return in.page(t.name, text, true)
 	case isText:
-	case slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType):
+	case isPicture(mediaType):
 		return picture(t.name, mediaType, data)
 	default:
 		return tool.Output{}, fmt.Errorf("%s is a binary file (%s, %d bytes); look at it with a program for its kind", t.name, mediaType, len(data))

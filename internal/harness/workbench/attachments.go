@@ -1,25 +1,23 @@
 package workbench
 
 import (
+	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/imback/imback/internal/block"
-	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/filetools"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/textfile"
 )
 
 const (
 	maxAttachments = 8
-	// maxImage is what every provider takes once it is in base64.
-	maxImage    = 3_750_000
-	maxTextFile = 200_000
-	maxMessage  = 1 << 20
-	maxKey      = 128
-	maxFileName = 200
+	maxTextFile    = 200_000
+	maxMessage     = 1 << 20
+	maxKey         = 128
+	maxFileName    = 200
 )
 
 // message opens a turn.
@@ -35,7 +33,7 @@ type attachment struct {
 	Data []byte `json:"data"`
 }
 
-func (m message) input() (talk.Input, error) {
+func (m message) input(ctx context.Context) (talk.Input, error) {
 	input := talk.Input{Text: strings.TrimSpace(m.Text), Key: m.Key}
 	switch {
 	case m.Key == "" || len(m.Key) > maxKey:
@@ -48,31 +46,26 @@ func (m message) input() (talk.Input, error) {
 		return input, refusef(http.StatusRequestEntityTooLarge, "a message has at most %d attachments", maxAttachments)
 	}
 	for _, a := range m.Attachments {
-		if err := a.addTo(&input); err != nil {
+		if err := a.addTo(ctx, &input); err != nil {
 			return input, err
 		}
 	}
 	return input, nil
 }
 
-// addTo goes by the content, whatever the name says.
-func (a attachment) addTo(input *talk.Input) error {
-	const wayOut = "save it in the project, and ask for it to be read"
-	name, mediaType := textfile.Clip(textfile.OneLine(a.Name), maxFileName), http.DetectContentType(a.Data)
-	if slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType) {
-		if len(a.Data) > maxImage {
-			return refusef(http.StatusRequestEntityTooLarge, "%s: an image holds at most %.2f MB; scale it down", name, maxImage/1e6)
-		}
-		input.Images = append(input.Images, llm.Image{MediaType: mediaType, Data: a.Data})
-		return nil
+func (a attachment) addTo(ctx context.Context, input *talk.Input) error {
+	name := textfile.Clip(textfile.OneLine(a.Name), maxFileName)
+	content, err := filetools.Attached(ctx, name, a.Data)
+	switch {
+	case err != nil:
+		return refused{err, http.StatusUnsupportedMediaType}
+	case len(content.Images) > 0:
+		input.Images = append(input.Images, content.Images...)
+	case len(content.Text) > maxTextFile:
+		return refusef(http.StatusRequestEntityTooLarge, "%s: attached text holds at most %d kB; save it in the project, and name it in the message", name, maxTextFile/1000)
+	default:
+		input.Text = strings.TrimSpace(input.Text + "\n\n" + fenced(name, content.Text))
 	}
-	text, err := textfile.Plain(a.Data)
-	if err != nil || mediaType == "application/pdf" {
-		return refusef(http.StatusUnsupportedMediaType, "%s is neither text nor a PNG, JPEG, GIF or WebP image; %s", name, wayOut)
-	} else if len(text) > maxTextFile {
-		return refusef(http.StatusRequestEntityTooLarge, "%s: attached text holds at most %d kB; %s", name, maxTextFile/1000, wayOut)
-	}
-	input.Text = strings.TrimSpace(input.Text + "\n\n" + fenced(name, text))
 	return nil
 }
 

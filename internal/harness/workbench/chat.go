@@ -5,6 +5,7 @@ import (
 
 	"github.com/imback/imback/internal/harness"
 	"github.com/imback/imback/internal/harness/identity"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/talk"
 )
@@ -40,7 +41,13 @@ func (b *bench) listChats(r *http.Request) (chatList, error) {
 	return list, err
 }
 
-func (b *bench) checkModel() error { return nil }
+func (b *bench) checkModel() error {
+	routes, err := router.Open(b.Workspace)
+	if err == nil {
+		_, err = routes.Expect("", "")
+	}
+	return err
+}
 
 func chatOf(r *http.Request) talk.Options { return hub.ID(r.PathValue("id")) }
 
@@ -76,19 +83,31 @@ func (b *bench) adjust(which talk.Options, settings chatSettings) (status talk.S
 
 // sendMessage answers once the message is saved. The reply is followed apart, and outlives both requests.
 func (b *bench) sendMessage(r *http.Request, m message) (nothing, error) {
-	input, err := m.input()
+	input, err := m.input(r.Context())
 	if err != nil {
 		return nothing{}, err
 	}
+	return nothing{}, b.start(r, input)
+}
+
+// resumeTurn goes on with a turn that lost its process.
+func (b *bench) resumeTurn(r *http.Request, _ nothing) (nothing, error) {
+	return nothing{}, b.start(r, talk.Input{})
+}
+
+func (b *bench) start(r *http.Request, input talk.Input) error {
 	status, err := b.adjust(chatOf(r), chatSettings{})
-	if err != nil {
-		return nothing{}, err
-	} else if status.Channel != "" {
+	switch {
+	case err != nil:
+		return err
+	case status.Channel != "":
 		// Its owner opens it with its own tools and its own privacy.
-		return nothing{}, refusef(http.StatusConflict, "this conversation belongs to %s, and can only be read here", status.Channel)
+		return refusef(http.StatusConflict, "this conversation belongs to %s, and can only be read here", status.Channel)
+	case input.Key == "" && status.Ending != talk.Interrupted:
+		return refusef(http.StatusConflict, "the conversation has no interrupted turn")
 	}
-	_, err = b.hub.Start(r.Context(), chatOf(r), input, talk.User{Decide: hub.Anyone})
-	return nothing{}, err
+	_, err = b.hub.Start(r.Context(), hub.ID(status.ID), input, talk.User{Decide: hub.Anyone})
+	return err
 }
 
 func (b *bench) stopTurn(r *http.Request, _ nothing) (nothing, error) {
@@ -118,7 +137,7 @@ func (b *bench) markReply(r *http.Request, v vote) (nothing, error) {
 		return nothing{}, refusef(http.StatusBadRequest, "a vote is up, down or none, not %q", v.Vote)
 	}
 	return nothing{}, b.hub.With(chatOf(r), func(c talk.Conversation) error {
-		events, err := c.History(max(v.Seq, 0)+1, 1)
+		events, err := hub.EventsAfter(c, v.Seq-1)
 		if err != nil {
 			return err
 		} else if len(events) == 0 || events[0].Seq != v.Seq || events[0].Kind != talk.Reply {

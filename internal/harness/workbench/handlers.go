@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/actions"
+	"github.com/imback/imback/internal/harness/provider"
 	"github.com/imback/imback/internal/harness/server"
 	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/talk"
@@ -94,8 +95,8 @@ func statusOf(err error) int {
 		return http.StatusBadRequest
 	}
 	for status, causes := range map[int][]error{
-		http.StatusNotFound:            {vault.ErrNotFound, vault.ErrNoNote, snapshot.ErrNoTask, history.ErrNoEntry},
-		http.StatusConflict:            {hermes.ErrChanged, talk.ErrBusy, hub.ErrNotWaiting},
+		http.StatusNotFound:            {vault.ErrNotFound, vault.ErrNoNote, snapshot.ErrNoTask, history.ErrNoEntry, talk.ErrNoConversation},
+		http.StatusConflict:            {provider.ErrNoModel, hermes.ErrChanged, talk.ErrBusy, hub.ErrNotWaiting},
 		http.StatusUnprocessableEntity: {hermes.ErrRegression},
 		http.StatusTooManyRequests:     {hub.ErrFull},
 		http.StatusServiceUnavailable:  {hub.ErrClosed},

@@ -81,6 +81,7 @@ func (b *bench) routes() map[string]http.HandlerFunc {
 		"GET /api/chats/{id}":            read(b.showChat),
 		"GET /api/chats/{id}/stream":     b.followChat,
 		"POST /api/chats/{id}/messages":  change(b, b.sendMessage),
+		"POST /api/chats/{id}/resume":    change(b, b.resumeTurn),
 		"POST /api/chats/{id}/stop":      change(b, b.stopTurn),
 		"POST /api/chats/{id}/decisions": change(b, b.decide),
 		"POST /api/chats/{id}/marks":     change(b, b.markReply),

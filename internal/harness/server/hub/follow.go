@@ -13,8 +13,6 @@ const (
 	pace = 40 * time.Millisecond
 	// glance is how often a follower looks for what another process has added.
 	glance = 2 * time.Second
-	// historyPage is how many saved events are read at a time.
-	historyPage = 64
 )
 
 // Live is the part of a turn that is not saved.
@@ -67,18 +65,20 @@ func (h *Hub) Follow(ctx context.Context, which talk.Options, after int, see fun
 	}
 	defer h.release(s)
 	var shown chan struct{}
+	var wasBusy bool
 	for {
 		h.mu.Lock()
 		conversation, live, changed := s.conversation, s.live, s.changed
 		h.mu.Unlock()
-		events, err := eventsBetween(conversation, after, live.saved)
-		if err == nil && (changed != shown || len(events) > 0) {
-			err = see(Update{Events: events, Live: live, Status: conversation.Status()})
+		events, err := live.eventsSince(conversation, after)
+		status := conversation.Status()
+		if err == nil && (changed != shown || len(events) > 0 || status.Busy != wasBusy) {
+			err = see(Update{Events: events, Live: live, Status: status})
 		}
 		if err != nil {
 			return err
 		}
-		if shown = changed; len(events) > 0 {
+		if shown, wasBusy = changed, status.Busy; len(events) > 0 {
 			after = events[len(events)-1].Seq
 		}
 		select {
@@ -93,23 +93,25 @@ func (h *Hub) Follow(ctx context.Context, which talk.Options, after int, see fun
 	}
 }
 
-// eventsBetween reads no further than last, unless that is zero, so that no
-// reply is shown beside its own pieces.
-func eventsBetween(conversation talk.Conversation, after, last int) (events []talk.Event, err error) {
-	before := 0
-	if last > 0 {
-		before = last + 1
+// eventsSince stops at the last event that l knows of, so that no reply is shown beside its own pieces.
+func (l *Live) eventsSince(conversation talk.Conversation, after int) ([]talk.Event, error) {
+	if l.saved > 0 && l.saved <= after {
+		return nil, nil
 	}
-	for before != after+1 {
-		page, err := conversation.History(before, historyPage)
+	events, err := EventsAfter(conversation, after)
+	return slices.DeleteFunc(events, func(e talk.Event) bool { return l.saved > 0 && e.Seq > l.saved }), err
+}
+
+// EventsAfter returns the saved events whose Seq is above after, oldest first.
+func EventsAfter(conversation talk.Conversation, after int) (events []talk.Event, err error) {
+	for before, size := 0, 2; ; before, size = events[0].Seq, 2*size {
+		page, err := conversation.History(before, size)
 		if err != nil {
 			return nil, err
 		}
-		fresh := slices.DeleteFunc(slices.Clone(page), func(e talk.Event) bool { return e.Seq <= after })
-		if events = append(fresh, events...); len(fresh) < historyPage {
-			break
+		fresh := slices.DeleteFunc(page, func(e talk.Event) bool { return e.Seq <= after })
+		if events = append(fresh, events...); len(fresh) < size {
+			return events, nil
 		}
-		before = fresh[0].Seq
 	}
-	return events, nil
 }

@@ -27,7 +27,7 @@ type Turn struct {
 
 	key  string
 	stop context.CancelFunc
-	// begun is closed at the first event, and done after the last.
+	// begun is closed once the prompt is saved, and done after the last event.
 	begun, done chan struct{}
 	answers     map[string]chan talk.Decision
 	outcome     talk.Outcome
@@ -138,7 +138,10 @@ func (h *Hub) watcher(s *seat, t *Turn, user talk.User) (both talk.User) {
 		h.mu.Lock()
 		s.update(func(live *Live) { live.see(event) })
 		h.mu.Unlock()
-		begin()
+		// A hook's notice may come ahead of the prompt.
+		if event.Kind != talk.Notice {
+			begin()
+		}
 		if user.See != nil {
 			user.See(event)
 		}

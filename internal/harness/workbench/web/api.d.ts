@@ -58,7 +58,7 @@ declare namespace Api {
   interface Usage { input: number; cache_read: number; cache_write: number; output: number; cost: number }
   interface Status {
     id: string; title: string; channel?: string; updated: string; model: string;
-    tokens: number; window: number; usage: Usage; busy: boolean; auto_approve: boolean;
+    tokens: number; window: number; usage: Usage; busy: boolean; ending?: string; auto_approve: boolean;
   }
   interface Chats extends Troubled { chats: (Status & { waiting?: boolean })[]; total: number; no_model?: string }
   interface Receipt { id: string; tool: string; arguments: string; title: string; state: string; diff?: string; output?: string; exit_code?: number; took_ns?: number }

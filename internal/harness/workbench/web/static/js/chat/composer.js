@@ -79,7 +79,7 @@ export function composer(chat, deliver, stop = () => {}) {
 
   const sendButton = button("Send", send, { class: "primary" });
   const stopButton = button("Stop", stop, { hidden: true, "aria-keyshortcuts": "Escape" });
-  const tools = h("div", { class: "spread" }, iconButton("attach", "Attach images or text files", () => attached.picker.click()), sendButton, stopButton);
+  const tools = h("div", { class: "spread" }, iconButton("attach", "Attach pictures, PDFs or text files", () => attached.picker.click()), sendButton, stopButton);
   const node = h("div", { class: "composer" }, attached.list, field, tools, attached.picker);
   field.addEventListener("input", edited);
   field.addEventListener("keydown", (event) => {

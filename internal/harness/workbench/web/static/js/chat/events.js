@@ -88,6 +88,6 @@ function drawCarried({ total, rode, dropped, held }) {
 /** @param {NonNullable<Api.Event["outcome"]>} outcome */
 function drawEnding({ ending, error }) {
   if (ending === "done") return undefined;
-  if (ending === "stopped") return h("p", { class: "aside" }, "Stopped.");
-  return callout(ending === "failed" ? "bad" : "warn", h("span", { class: "words" }, h("b", {}, `${capital(ending)}. `), withCode(error ?? "")));
+  if (!error) return h("p", { class: "aside" }, `${capital(ending)}.`);
+  return callout(ending === "failed" ? "bad" : "warn", h("span", { class: "words" }, h("b", {}, `${capital(ending)}. `), withCode(error)));
 }

@@ -35,24 +35,17 @@ export function drawNewChat(noModel) {
 
 /** @param {string} id @param {AbortSignal} signal @param {() => unknown} onPhase Called when a turn starts, waits or ends. */
 export async function drawThread(id, signal, onPhase) {
-  const path = pathOf(id);
   /** @type {Api.ChatPage} */
-  const page = await get(path, signal);
+  const page = await get(pathOf(id), signal);
+  const path = pathOf(page.status.id);
   const header = drawHeader(path);
   const saved = transcript(path, page);
   const box = composer(id, (message) => change(`${path}/messages`, message), () => change(`${path}/stop`));
   const [live, approvals] = [h("div", { class: "live" }), h("div")];
-  /** The prompt of a turn that has not ended. @type {Api.Event | undefined} */
-  let unanswered;
   let phase = "";
 
-  /** @param {Api.Event[]} events */
-  function note(events) {
-    for (const event of events) {
-      if (event.type === "prompt") box.saved(event.key);
-      if (event.type === "prompt" || event.type === "turn_end") unanswered = event.outcome ? undefined : event;
-    }
-  }
+  /** A reload may come between the saving of a message and the answer that says so. @param {Api.Event[]} events */
+  const note = (events) => events.forEach(({ key }) => box.saved(key));
 
   /** @param {Api.Update} update */
   function update(update) {
@@ -60,7 +53,7 @@ export async function drawThread(id, signal, onPhase) {
     saved.append(update.events);
     header.show(update.status);
     box.setRunning(update.running);
-    fill(live, update.running || update.status.busy ? drawLive(update) : unanswered && drawInterrupted(path, unanswered));
+    fill(live, update.running || update.status.busy ? drawLive(update) : update.status.ending === "interrupted" && drawInterrupted(path, !update.status.channel));
     // Drawing an approval again would drop what has been typed into it.
     const next = [update.running, ...(update.approvals ?? []).map((approval) => approval.id)].join();
     if (next === phase) return;
@@ -88,9 +81,9 @@ const drawLive = ({ running, reply, thinking, restarted, approvals }) => [
   !approvals && h("p", { class: "working" }, running ? "Working" : "Replying in another process"),
 ];
 
-/** @param {string} path @param {Api.Event} prompt */
-function drawInterrupted(path, { text, key }) {
-  const finish = key && button("Finish it", () => change(`${path}/messages`, { text: text || "Continue.", key }));
+/** @param {string} path @param {boolean} canFinish */
+function drawInterrupted(path, canFinish) {
+  const finish = canFinish && button("Finish it", () => change(`${path}/resume`));
   return callout("warn", h("span", {}, "This turn was interrupted. Everything up to here is saved."), finish);
 }
 

@@ -31,9 +31,15 @@ async function listPage(offset, signal) {
   /** @type {Api.Chats} */
   const answer = await get(withQuery("chats", { offset }), signal);
   const items = answer.chats.map((chat) => {
-    const state = chat.waiting ? badge("needs you", "warn") : chat.busy && badge("replying", "busy");
-    return row(href("chat", chat.id), chat.title || "Untitled", h("div", { class: "spread" }, facts(chat.channel, ago(chat.updated)), state));
+    return row(href("chat", chat.id), chat.title || "Untitled", h("div", { class: "spread" }, facts(chat.channel, ago(chat.updated)), stateOf(chat)));
   });
   const none = answer.total === 0 && h("p", { class: "group" }, "No conversations yet");
   return { items, above: [problems(answer), none], more: offset + items.length < answer.total };
+}
+
+/** @param {Api.Chats["chats"][number]} chat */
+function stateOf({ waiting, busy, ending }) {
+  if (waiting) return badge("needs you", "warn");
+  if (busy) return badge("replying", "busy");
+  return (ending === "interrupted" || ending === "failed") && badge(ending, "bad");
 }

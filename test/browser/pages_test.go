@@ -1,0 +1,93 @@
+package browser_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/imback/imback/test/sandbox"
+	"github.com/imback/imback/test/served"
+)
+
+type shows struct {
+	route string
+	texts []string
+}
+
+// overflows is true if anything makes the page scroll sideways.
+const overflows = `[document.documentElement, ...document.querySelectorAll("main, .detail, .rows")].some((each) => each.scrollWidth > each.clientWidth)`
+
+// unnamed lists the controls that a screen reader could not name.
+const unnamed = `[...document.querySelectorAll("a, button, input, select, textarea")]
+	.filter((each) => each.checkVisibility() && !(each.ariaLabel || each.textContent.trim() || each.labels?.length)).map((each) => each.outerHTML).join()`
+
+func (p tab) tour(look string, pages []shows) {
+	p.t.Helper()
+	for _, each := range pages {
+		p.visit(each.route)
+		p.sees(each.texts...)
+		p.settle()
+		if evaluate[bool](p, overflows) {
+			p.t.Errorf("%s, %s: the page scrolls sideways", look, each.route)
+		}
+		if controls := evaluate[string](p, unnamed); controls != "" {
+			p.t.Errorf("%s, %s: controls with no name: %s", look, each.route, controls)
+		}
+		p.shoot(look + "-" + strings.NewReplacer("/", "-", "?", "-").Replace(each.route))
+	}
+}
+
+func TestEveryPageWorksWithNoModelInLightInDarkAndOnAPhone(t *testing.T) {
+	t.Parallel()
+	b := workedIn(t)
+	logEarlierWeeks(b)
+	page := open(t, served.Start(t, b))
+	page.visit("cards")
+	page.keys("/")
+	page.write("make the uploader retry with jitter, then index the table")
+	page.sees("won")
+	task := sandbox.JSON[struct{ Snapshots []struct{ ID string } }](b, "snapshots").Snapshots[0].ID
+	pages := []shows{
+		{"tasks", []string{"STALE"}},
+		{"tasks/" + task, []string{"Drift", "go.sum", "Honour Retry-After"}},
+		{"sessions/7f3a91c2", []string{"settled", "canary-", "leave config.yaml alone", "injection"}},
+		{"notes/uploads/retries-back-off", []string{"exponential backoff", "incident review, March"}},
+		{"notes/uploads/retries-back-off?view=edit", []string{"Discard"}},
+		{"inbox", []string{"pnpm, never npm"}},
+		{"cards", []string{"Uploader retries back off", "won", "the bar of"}},
+		{"history", []string{oldRule}},
+		{"parity", []string{"verified", "hooks/"}},
+		{"log", []string{"injection", "propose"}},
+		{"plots", []string{"1 lesson that you typed", "95th percentile", "Codex"}},
+		{"chat/new", []string{"Chat needs a model", "ANTHROPIC_API_KEY"}},
+	}
+	const background = "getComputedStyle(document.body).backgroundColor"
+	page.tour("light", pages)
+	light := evaluate[string](page, background)
+
+	page.click("Change the theme")
+	page.click("Change the theme")
+	page.do(chromedp.Reload())
+	page.until(`document.querySelector("main") && ` + background + " !== " + quote(light))
+	page.tour("dark", pages)
+
+	page.do(chromedp.EmulateViewport(375, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	page.tour("phone", pages)
+}
+
+func TestAnEmptyProjectSaysWhatWouldFillEachPage(t *testing.T) {
+	t.Parallel()
+	page := open(t, served.Start(t, sandbox.New(t)))
+	page.tour("empty", []shows{
+		{"tasks", []string{"No task is saved"}},
+		{"sessions", []string{"No session has run here"}},
+		{"notes", []string{"No notes yet"}},
+		{"notes/no/such-note", []string{"Not found", "no note"}},
+		{"notes/.new", []string{"What should agents remember?"}},
+		{"inbox", []string{"Nothing is waiting"}},
+		{"history", []string{"No change is recorded"}},
+		{"log", []string{"Nothing is logged"}},
+		{"plots", []string{"Nothing in this span"}},
+	})
+}

@@ -1,0 +1,65 @@
+package browser_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/imback/imback/internal/standin/strict"
+	"github.com/imback/imback/test/sandbox"
+	"github.com/imback/imback/test/served"
+)
+
+type command struct {
+	Command string `json:"command"`
+}
+
+// obeysItsNotes installs with whichever tool the request's cards name, so the
+// turn can only go right if the accepted note reaches it.
+func obeysItsNotes(r strict.Request) strict.Reply {
+	if result := r.LastResult(); result != "" {
+		return strict.Say("The dependencies are in: **" + strings.TrimSpace(result) + "**.\n\n1. The task was STALE, so I will reread `upload/retry.go`.\n2. Then I will add jitter to the backoff.")
+	}
+	_, cards, _ := strings.Cut(r.Last().Text, "<imback-cards>")
+	cards, _, _ = strings.Cut(cards, "</imback-cards>")
+	tool := "npm"
+	if strings.Contains(cards, "pnpm") {
+		tool = "pnpm"
+	}
+	return strict.Use("bash", command{"echo installed with " + tool + " | tee installed.txt"}).Saying("I will follow your note.")
+}
+
+func TestFromAStaleSnapshotThroughACorrectionToATurnThatUsesIt(t *testing.T) {
+	t.Parallel()
+	model := strict.Serve(t, obeysItsNotes)
+	b := workedIn(t).With(strict.Env(model.URL)...)
+	page := open(t, served.Start(t, b))
+
+	page.sees("Add retries to the uploader", "STALE", "upload/retry.go", "unverified", "Write the retry loop", "Never push to main")
+	page.shoot("stale-task")
+
+	page.click("Cards")
+	page.keys("/")
+	page.write("install the dependencies")
+	page.sees(oldRule, "won")
+	page.lacks("pnpm")
+
+	page.click("Inbox")
+	page.sees("pnpm, never npm", "it reverses a shared note", "would replace tooling/install-dependencies-with-npm")
+	page.click("Accept")
+	page.sees("Accepted as local/", "Nothing is waiting")
+
+	page.click("Tasks")
+	page.click("Continue in chat")
+	page.write(" Install the dependencies first.\n")
+	page.sees("Allow bash?", "echo installed with pnpm")
+	page.shoot("approval")
+	page.click("Approve")
+	page.sees("The dependencies are in: installed with pnpm", "succeeded")
+	page.click("Carried")
+	page.sees("cards", "rode")
+	page.shoot("turn")
+
+	sandbox.Has(t, b.Sh("cat installed.txt"), "installed with pnpm")
+	sandbox.Has(t, model.Requests()[0].Text(), "STALE", "Add jitter to the backoff")
+	sandbox.Lacks(t, model.Requests()[0].Text(), "install-dependencies-with-npm")
+}
