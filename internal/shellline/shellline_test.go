@@ -19,6 +19,7 @@ var readers = []string{
 var writers = []string{
 	"rm a", "make", "./ls", "$CMD", "l? a", `"l\s"`, "ls; rm a", "ls\nrm a", "ls | tee a", "ls & rm a", "sudo ls", "env ls", "xargs cat", "bash -c ls",
 	"ls >a", "ls >>a", "ls &>a", "ls >&a", "ls >|a", "ls <>a", "cat <a", ">a", "cat <<E\nx\nE", "ls >$f", `ls >"/dev/nu\ll"`, "{ ls; } >a", "imback status >a",
+	"cat a | imback patch", "imback --json run -p x",
 	"echo $(rm a)", "echo `rm a`", "cat <(rm a)", "echo ${x:-$(rm a)}", "echo ${x/a/$(rm a)}", "case $(rm a) in x) ls;; esac", "imback remember \"$(rm a)\"",
 	"PATH=. ls", "export A=b", "ls() { pwd; }", "for PATH in .; do ls; done", "for path in .; do ls; done", "printf -v PATH .; ls", "ls {PATH}>/dev/null",
 	"echo ${GIT_EXTERNAL_DIFF:=x}", "((PATH=1))", "echo $((x))", "let x=1", "echo ${a[x]} ", "echo ${a:x}", "echo ${!x}", "echo ${x@P}",
