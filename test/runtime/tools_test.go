@@ -69,7 +69,7 @@ func TestPatchFromStandardInput(t *testing.T) {
 	patch := "'" + sandbox.Bin + "/imback' patch <change "
 	sandbox.Has(t, b.Sh(patch+"--dry-run"), "--- old.txt\n+++ new.txt\n", "-a\n+c\n")
 	sandbox.Has(t, b.Sh(patch+"&& cat new.txt"), "R old.txt -> new.txt\nc\r\nb")
-	sandbox.Has(t, b.Sh(patch+"2>&1; echo exit $?"), "old.txt does not exist", "exit 1")
+	sandbox.Has(t, b.Sh(patch+"2>&1 || echo exit $?"), "old.txt does not exist", "exit 1")
 
 	// A limit on the size of files makes the second write fail.
 	b.Write("change", "*** Begin Patch\n*** Add File: small\n+s\n*** Add File: large\n+"+strings.Repeat("l", 10_000)+"\n*** Delete File: new.txt\n*** End Patch\n")
@@ -78,7 +78,7 @@ func TestPatchFromStandardInput(t *testing.T) {
 		Completed, Failed, Uncertain, Skipped []string
 	}
 	var got outcome
-	printed := b.Sh("ulimit -f 2; " + patch + "--json 2>/dev/null; test $? = 1")
+	printed := b.Sh("ulimit -f 2; " + patch + "--json 2>/dev/null || test $? = 1")
 	want := outcome{false, []string{"small"}, []string{"large"}, []string{}, []string{"new.txt"}}
 	if err := json.Unmarshal([]byte(printed), &got); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %s and %v", printed, err)

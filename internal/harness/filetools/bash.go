@@ -44,7 +44,7 @@ func (s *set) bash(_ context.Context, in bashInput) (tool.Action, error) {
 		line = "cd " + shell.Quote(dir) + "\n" + line
 	}
 	return tool.Action{
-		Title:   textfile.Clip(textfile.OneLine(in.Command), 200),
+		Title:   textfile.Clip(textfile.OneLine(in.Command), maxTitle),
 		Effects: hooks.Tool{Shell: line},
 		Run: func(ctx context.Context) (tool.Output, error) {
 			if in.Restart {

@@ -11,6 +11,9 @@ import (
 	"github.com/imback/imback/internal/harness/tool"
 )
 
+// maxTitle bounds the one line that people see of a call, in bytes.
+const maxTitle = 200
+
 //go:embed descriptions
 var descriptions embed.FS
 

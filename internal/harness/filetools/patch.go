@@ -9,6 +9,7 @@ import (
 	"github.com/imback/imback/internal/gate"
 	"github.com/imback/imback/internal/harness/patch"
 	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/textfile"
 )
 
 type patchInput struct {
@@ -28,7 +29,7 @@ func (s *set) patch(_ context.Context, in patchInput) (tool.Action, error) {
 		effects.Files = append(effects.Files, write.Path)
 	}
 	return tool.Action{
-		Title:   strings.ReplaceAll(plan.Summary(), "\n", ", "),
+		Title:   textfile.Clip(strings.ReplaceAll(plan.Summary(), "\n", ", "), maxTitle),
 		Diff:    plan.Diff(),
 		Effects: effects,
 		Run: func(context.Context) (tool.Output, error) {
