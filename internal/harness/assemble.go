@@ -71,7 +71,7 @@ func (o *opener) equip(k *kit, setup *loop.Setup) (err error) {
 	case head.Public:
 		system = []string{publicPrompt}
 	case head.Errand:
-		err = k.addFileTools()
+		k.addErrandTools()
 		k.core = slices.DeleteFunc(k.core, func(t tool.Tool) bool { return !t.ForErrands })
 		system = []string{errandPrompt, place}
 	case head.Parent != "":

@@ -16,6 +16,12 @@ func (k *kit) addFileTools() error {
 		Secrets: append(provider.KeyVariables(k.Workspace), "TELEGRAM_BOT_TOKEN", "DISCORD_BOT_TOKEN"),
 	})
 	k.closers = append(k.closers, sh.Close)
-	k.core = append(k.core, filetools.New(filetools.Places{Dir: k.Dir, Top: k.Top(), Home: k.Home, Vault: k.Vault.Dir}, sh)...)
+	k.core = append(k.core, filetools.New(k.places(), sh)...)
 	return nil
+}
+
+func (k *kit) addErrandTools() { k.core = append(k.core, filetools.ForErrands(k.places())...) }
+
+func (k *kit) places() filetools.Places {
+	return filetools.Places{Dir: k.Dir, Top: k.Top(), Home: k.Home, Vault: k.Vault.Dir}
 }

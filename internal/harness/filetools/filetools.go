@@ -1,6 +1,6 @@
 // Package filetools is the runtime's core: read, write, edit, patch, search and
 // bash. What is written is what was shown for approval, to a file that has not
-// changed since. Read and search never show the vault's private files.
+// changed since. An errand's tools never show the vault's private files.
 package filetools
 
 import (
@@ -27,18 +27,26 @@ type set struct {
 	Places
 	shell *shell.Shell
 	known known
+	// opensNotes lets read follow a card to a private note.
+	opensNotes bool
 }
 
-// New returns the tools for one conversation.
+// New returns the tools for one of the user's own conversations.
 func New(places Places, sh *shell.Shell) []tool.Tool {
-	s := &set{Places: places.resolved(), shell: sh}
-	read, search := tool.New("read", describe("read"), s.read), tool.New("search", describe("search"), s.search)
-	read.ForErrands, search.ForErrands = true, true
-	return []tool.Tool{
-		read, search,
+	s := &set{Places: places.resolved(), shell: sh, opensNotes: true}
+	return append(s.readers(),
 		tool.New("write", describe("write"), s.write),
 		tool.New("edit", describe("edit"), s.edit),
 		tool.New("patch", describe("patch"), s.patch),
 		tool.New("bash", describe("bash"), s.bash),
-	}
+	)
+}
+
+// ForErrands returns read and search.
+func ForErrands(places Places) []tool.Tool { return (&set{Places: places.resolved()}).readers() }
+
+func (s *set) readers() []tool.Tool {
+	read, search := tool.New("read", describe("read"), s.read), tool.New("search", describe("search"), s.search)
+	read.ForErrands, search.ForErrands = !s.opensNotes, true
+	return []tool.Tool{read, search}
 }

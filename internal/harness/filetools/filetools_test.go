@@ -116,9 +116,9 @@ func (b *bench) refuses(input any, part string) {
 	}
 }
 
-func TestEachToolIsDescribedAndOnlyReadersGoOnErrands(t *testing.T) {
+func TestEachToolHasAShortDescription(t *testing.T) {
 	for _, each := range newBench(t, nil).tools {
-		if each.Description == "" || len(each.Description) > 700 || each.ForErrands != (each.Name == "read" || each.Name == "search") {
+		if each.Description == "" || len(each.Description) > 700 || each.ForErrands != (each.Name == "search") {
 			t.Errorf("got %+v", each)
 		}
 	}
@@ -150,11 +150,13 @@ func TestReadingOutsideTheWorkingTreeNeedsConsent(t *testing.T) {
 	}
 }
 
-func TestTheVaultsPrivateFilesAreNeverShown(t *testing.T) {
-	private := []string{".imback/memory/local/a.md", ".imback/state/log", ".imback/inbox/1", "other/.imback/anchors/a", "~/.local/share/imback/personal/memory/b.md", "~/vault/history/x"}
+func TestAnErrandIsShownNoPrivateFile(t *testing.T) {
+	private := []string{".imback/memory/local/a.md", ".imback/state/log", ".imback/inbox/1", "other/.imback/anchors/a", "~/.local/share/imback/personal/memory/b.md", "~/vault/history/x", "~/vault/memory/local/c.md"}
 	b := newBench(t, tree{".imback/memory/team/shared.md": "word", "state/code.go": "word"})
 	b.Vault = b.path("~/vault")
-	b.equip()
+	if b.tools = ForErrands(b.Places); len(b.tools) != 2 || !b.tools[0].ForErrands || !b.tools[1].ForErrands {
+		t.Errorf("got the tools %+v", b.tools)
+	}
 	for _, name := range private {
 		b.put(name, "word")
 		b.refuses(readInput{Path: name}, "private")
@@ -166,4 +168,18 @@ func TestTheVaultsPrivateFilesAreNeverShown(t *testing.T) {
 	if got := b.do(searchInput{Pattern: "word", Path: "~"}); len(got.Paths) > 0 {
 		t.Errorf("got %+v", got)
 	}
+}
+
+func TestTheUsersOwnAgentFollowsACardToItsNote(t *testing.T) {
+	notes := tree{".imback/memory/local/a.md": "word", "~/.local/share/imback/personal/memory/b.md": "word"}
+	b := newBench(t, notes)
+	for name := range notes {
+		if b.says(readInput{Path: name}, "1\tword"); b.action(readInput{Path: name}).Consent != tool.Never {
+			t.Errorf("%s needs consent", name)
+		}
+	}
+	b.must(os.Symlink(b.path("~/.local/share/imback/seal.key"), b.path(".imback/memory/link.md")))
+	b.put("~/.local/share/imback/seal.key", "word")
+	b.refuses(readInput{Path: ".imback/memory/link.md"}, "private")
+	b.refuses(readInput{Path: ".imback/state/log"}, "private")
 }

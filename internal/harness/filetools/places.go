@@ -13,6 +13,7 @@ import (
 	"github.com/imback/imback/internal/harness/tool"
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/userdir"
 )
 
@@ -23,18 +24,21 @@ type Places struct {
 	// Home is the user's, and Vault the vault's own folder.
 	Home, Vault string
 
-	// own is imback's folder in Home.
-	own string
+	// own is imback's folder in Home, and personal the vault in that.
+	own, personal string
 }
 
 func (p Places) resolved() Places {
-	return Places{Dir: realPath(p.Dir), Top: realPath(p.Top), Home: p.Home, Vault: realPath(p.Vault), own: realPath(userdir.Of(p.Home).Path())}
+	own := userdir.Of(p.Home)
+	p.Dir, p.Top, p.Vault = realPath(p.Dir), realPath(p.Top), realPath(p.Vault)
+	p.own, p.personal = realPath(own.Path()), realPath(own.PersonalVault())
+	return p
 }
 
 // realPath follows the symbolic links in as much of a path as exists.
 func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {
 		return filepath.Join(realPath(parent), filepath.Base(path))
@@ -89,15 +93,21 @@ func (t target) stillLeadsThere() error {
 }
 
 // reading returns an Action, still without its Run, for a call that only reads t.
-func (p Places) reading(t target) (tool.Action, error) {
-	if p.isPrivate(t.real) {
-		return tool.Action{}, fmt.Errorf("%s is one of imback's private files, which this tool never shows; the memory tools find and read notes", t.name)
+// With notes, t may be any note of the user's.
+func (p Places) reading(t target, notes bool) (tool.Action, error) {
+	isNote := notes && p.isNote(t.real)
+	if !isNote && p.isPrivate(t.real) {
+		return tool.Action{}, fmt.Errorf("%s is one of imback's private files, which this tool does not show; the memory tools, if you have them, find and read notes", t.name)
 	}
 	action := tool.Action{Title: p.title(t), Effects: hooks.Tool{ReadOnly: true, Reads: t.paths()}}
-	if safefile.IsInside(p.Top, t.real) {
+	if isNote || safefile.IsInside(p.Top, t.real) {
 		action.Consent = tool.Never
 	}
 	return action, nil
+}
+
+func (p Places) isNote(path string) bool {
+	return textfile.IsMarkdown(path) && (safefile.IsInside(layout.Memory.In(p.Vault), path) || safefile.IsInside(layout.Memory.In(p.personal), path))
 }
 
 // isPrivate reports whether a real path is in imback's folder in the home, or in
@@ -105,7 +115,7 @@ func (p Places) reading(t target) (tool.Action, error) {
 func (p Places) isPrivate(path string) bool {
 	fold := func(path string) string { return strings.ToLower(filepath.ToSlash(path)) + "/" }
 	path = fold(path)
-	if strings.HasPrefix(path, fold(p.own)) {
+	if strings.HasPrefix(path, fold(p.own)) || strings.HasPrefix(path, fold(p.personal)) {
 		return true
 	}
 	inVault, found := strings.CutPrefix(path, fold(p.Vault))

@@ -35,7 +35,7 @@ func (s *set) read(_ context.Context, in readInput) (tool.Action, error) {
 	if err != nil {
 		return tool.Action{}, err
 	}
-	action, err := s.reading(t)
+	action, err := s.reading(t, s.opensNotes)
 	action.Run = func(ctx context.Context) (tool.Output, error) {
 		if err := t.stillLeadsThere(); err != nil {
 			return tool.Output{}, err

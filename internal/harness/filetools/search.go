@@ -51,7 +51,7 @@ func (s *set) search(_ context.Context, in searchInput) (tool.Action, error) {
 			return tool.Action{}, err
 		}
 	}
-	action, err := s.reading(root)
+	action, err := s.reading(root, false)
 	action.Title = textfile.OneLine(cmp.Or(in.Pattern, "files") + " in " + action.Title + " " + in.Glob)
 	action.Run = func(ctx context.Context) (tool.Output, error) {
 		return (&search{Places: s.Places, searchInput: in, pattern: wanted}).run(ctx, root)

@@ -91,7 +91,7 @@ func parse(data []byte) ([]Operation, error) {
 		operations = append(operations, operation)
 	}
 	if len(operations) == 0 {
-		return nil, errors.New("the patch has no operation; start one with *** Add File:, *** Update File: or *** Delete File:")
+		return nil, errors.New("the patch has no operation; put *** Add File:, *** Update File: or *** Delete File: between its marks")
 	}
 	return operations, nil
 }
@@ -213,7 +213,7 @@ func (p *parser) hunk() (Hunk, error) {
 			break
 		}
 		if !hunk.atEnd {
-			if !strings.Contains(" -+", line[:1]) {
+			if line[0] != ' ' && line[0] != '-' && line[0] != '+' {
 				return hunk, p.fault("a hunk's line must start with a space, - or +, unlike %s", quoted(line))
 			}
 			for range empty {

@@ -47,7 +47,6 @@ func newEnvironment(all, secretNames []string) (e environment) {
 			e.names = append(e.names, name)
 		}
 	}
-	e.variables = slices.Clip(e.variables)
 	return e
 }
 

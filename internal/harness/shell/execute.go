@@ -9,6 +9,7 @@ import (
 	"io"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/imback/imback/internal/procgroup"
@@ -46,7 +47,7 @@ func (s *Shell) execute(ctx context.Context, command string) (Result, error) {
 		return Result{}, err
 	}
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), bash, "--noprofile", "--norc", "-c", outline, "bash")
-	cmd.Dir, cmd.Env = s.state.dir, append(s.env.variables, "PWD="+s.state.dir)
+	cmd.Dir, cmd.Env = s.state.dir, slices.Concat(s.env.variables, []string{"PWD=" + s.state.dir})
 	procgroup.CancelWhole(cmd)
 
 	var printed clipped
