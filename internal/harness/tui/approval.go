@@ -49,6 +49,21 @@ func (m *model) decide(decision talk.Decision) error {
 	return nil
 }
 
+// decideUnderDraft takes /approve or /deny from the draft's last line, and leaves the rest.
+func (m *model) decideUnderDraft() bool {
+	draft := m.composer.area.Value()
+	end := strings.LastIndexByte(draft, '\n')
+	name, words, ok := parseCommand(draft[end+1:])
+	if end < 0 || !ok || name != "approve" && name != "deny" {
+		return false
+	}
+	if m.decide(talk.Decision{Approve: name == "approve", Words: m.composer.expand(words)}) != nil {
+		return false
+	}
+	m.composer.area.SetValue(draft[:end])
+	return true
+}
+
 func (m *model) dropApproval(gone *approval) {
 	m.approvals = slices.DeleteFunc(m.approvals, func(a *approval) bool { return a == gone })
 }
@@ -99,12 +114,15 @@ func (a *approval) panel(f frame, height int) []string {
 	a.total, a.height = len(body), clamp(height-2, 1, len(body))
 	a.scroll(0)
 	box := look.Box{
-		Border: f.Warn,
-		Title:  f.Warn.Bold(true).Render(a.question()),
-		Footer: f.Bold.Render("Ctrl+Y") + " approve  " + f.Bold.Render("Ctrl+N") + " deny",
-		Body:   body[a.offset : a.offset+a.height],
+		Border:    f.Warn,
+		Title:     f.Warn.Bold(true).Render(a.question()),
+		Footer:    f.Bold.Render("Ctrl+Y") + " approve  " + f.Bold.Render("Ctrl+N") + " deny",
+		FootAside: f.Dim.Render("/deny REASON"),
+		Body:      body[a.offset : a.offset+a.height],
 	}
-	box.FootAside = f.Dim.Render("/deny REASON")
+	if a.Diff != "" {
+		box.Aside = f.Dim.Render(look.Line(a.Tool + " " + a.Title))
+	}
 	if a.height < a.total {
 		// In the title, which no width crowds out: the user must know that there is more.
 		box.Title = f.Warn.Render(fmt.Sprintf("%d–%d of %d ", a.offset+1, a.offset+a.height, a.total)) + box.Title

@@ -70,8 +70,10 @@ func (c *composer) refresh() { c.area, _ = c.area.Update(nil) }
 
 func (c *composer) isEmpty() bool { return c.area.Value() == "" && len(c.attached.Images) == 0 }
 
-// text is the draft with each paste in its place.
-func (c *composer) text() string { return strings.NewReplacer(c.pastes...).Replace(c.area.Value()) }
+func (c *composer) text() string { return c.expand(c.area.Value()) }
+
+// expand puts each paste in the place of its label.
+func (c *composer) expand(text string) string { return strings.NewReplacer(c.pastes...).Replace(text) }
 
 // insert keeps aside what is long, or what the area would alter, so that it is sent as it came.
 func (c *composer) insert(text string) {

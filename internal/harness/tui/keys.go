@@ -73,6 +73,9 @@ func (m *model) submit() tea.Cmd {
 	if name, argument, ok := parseCommand(m.composer.text()); ok {
 		return m.runCommand(name, argument)
 	}
+	if m.decideUnderDraft() {
+		return nil
+	}
 	isBlank := strings.TrimSpace(m.composer.text()) == "" && len(m.composer.attached.Images) == 0
 	if isBlank && (m.work != nil || m.status.Ending != talk.Interrupted) {
 		return nil

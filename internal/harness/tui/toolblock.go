@@ -133,6 +133,9 @@ func shorten(lines []string, limit, hidden int) ([]string, int) {
 func (b toolBlock) whole(f frame, width int) (lines []string) {
 	if b.reopened {
 		lines = look.Paint(f.Code, look.Fold(look.Exact(b.Arguments), width))
+	} else if look.Width(b.label(f)) > width*2/3 {
+		// The border may have cut it.
+		lines = look.Paint(f.Code, look.Fold(look.Clean(b.Title), width))
 	}
 	if b.Tool == planTool {
 		lines = spaced(lines, markdown.Render(b.Diff, f.Theme, width))

@@ -32,6 +32,12 @@ func TestABoxIsAsWideAsAskedWhateverItHolds(t *testing.T) {
 	}
 }
 
+func TestWrappingKeepsFlagsWholeAndIndentation(t *testing.T) {
+	if got := strings.Join(Wrap("add the --dry-run flag\n    indented", 14), "|"); got != "add the|--dry-run flag|    indented" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestEachWrappedLineCarriesItsOwnStyle(t *testing.T) {
 	lines := Wrap(NewTheme(Dark).Bold.Render("one two"), 4)
 	if len(lines) != 2 || lines[0] != "\x1b[1mone\x1b[m" || lines[1] != "\x1b[1mtwo\x1b[m" {

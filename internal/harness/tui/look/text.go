@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	tab = "    "
+	tab               = "    "
+	unbreakableHyphen = "\u2011"
 	// controlPictures is where Unicode keeps a visible sign for each C0 control.
 	controlPictures = 0x2400
 )
@@ -78,8 +79,9 @@ func Fit(line string, width int) string { return ansi.Truncate(line, max(width, 
 // Wrap breaks styled prose between words. Each line carries its own styles.
 func Wrap(text string, width int) []string {
 	width = max(width, 2)
-	// The wrapper lets a line run over where a hyphen or a space meets the edge.
-	return restyled(ansi.Hardwrap(ansi.Wrap(text, width, ""), width, false))
+	// The wrapper would break a --flag at its hyphens, and lets a line run over where a space meets the edge.
+	wrapped := ansi.Wrap(strings.ReplaceAll(text, "-", unbreakableHyphen), width, "")
+	return restyled(ansi.Hardwrap(strings.ReplaceAll(wrapped, unbreakableHyphen, "-"), width, true))
 }
 
 // Fold breaks styled code at the edge, and keeps every space.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	extended "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
 
 	"github.com/imback/imback/internal/harness/tui/look"
 )
@@ -17,6 +18,22 @@ const narrowest = 12
 type painter struct {
 	source []byte
 	theme  *look.Theme
+	// drawnCode spares a long listing from being coloured again for each word that it gains.
+	drawnCode map[codeLine][]string
+}
+
+type codeLine struct {
+	text, language string
+	width          int
+}
+
+func newPainter(theme *look.Theme) *painter {
+	return &painter{theme: theme, drawnCode: map[codeLine][]string{}}
+}
+
+func (p *painter) document(source []byte, width int) []string {
+	p.source = source
+	return p.blocks(reader().Parse(text.NewReader(source)), width, true)
 }
 
 func (p *painter) blocks(parent ast.Node, width int, spaced bool) (lines []string) {
@@ -98,14 +115,25 @@ func (p *painter) list(list *ast.List, width int) (lines []string) {
 // code is set off by spaces alone, so that it can be selected and pasted.
 func (p *painter) code(code, language string, width int) []string {
 	return nested("  ", "  ", width, func(width int) (lines []string) {
-		if language == "diff" || language == "patch" {
-			return p.theme.Diff(code, width)
-		}
 		for line := range strings.SplitSeq(strings.TrimSuffix(code, "\n"), "\n") {
-			lines = append(lines, look.Fold(highlight(line, language, p.theme), width)...)
+			lines = append(lines, p.codeLine(codeLine{line, language, width})...)
 		}
 		return lines
 	})
+}
+
+func (p *painter) codeLine(line codeLine) []string {
+	if drawn, ok := p.drawnCode[line]; ok {
+		return drawn
+	}
+	// Or the key would keep this frame's whole listing alive.
+	line.text = strings.Clone(line.text)
+	if line.language == "diff" || line.language == "patch" {
+		p.drawnCode[line] = p.theme.Diff(line.text, line.width)
+	} else {
+		p.drawnCode[line] = look.Fold(highlight(line.text, line.language, p.theme), line.width)
+	}
+	return p.drawnCode[line]
 }
 
 func (p *painter) literal(node ast.Node) string {

@@ -22,19 +22,15 @@ var reader = sync.OnceValue(func() parser.Parser {
 
 // Render draws a whole text.
 func Render(source string, theme *look.Theme, width int) []string {
-	return render([]byte(source), theme, width)
-}
-
-func render(source []byte, theme *look.Theme, width int) []string {
-	return (&painter{source: source, theme: theme}).blocks(reader().Parse(text.NewReader(source)), width, true)
+	return newPainter(theme).document([]byte(source), width)
 }
 
 // Stream draws a text that is still growing. Blocks that can no longer change
 // are drawn once, so that a frame costs only the block under way.
 type Stream struct {
-	source []byte
-	theme  *look.Theme
-	width  int
+	source  []byte
+	painter *painter
+	width   int
 	// lines are those of source[:settled].
 	settled int
 	lines   []string
@@ -45,14 +41,15 @@ func (s *Stream) Write(piece string) { s.source = append(s.source, piece...) }
 
 // Lines draws the text so far.
 func (s *Stream) Lines(theme *look.Theme, width int) []string {
-	if theme != s.theme || width != s.width {
-		*s = Stream{source: s.source, theme: theme, width: width}
+	if s.painter == nil || theme != s.painter.theme || width != s.width {
+		*s = Stream{source: s.source, painter: newPainter(theme), width: width}
 	}
 	if end := s.settled + settledLength(s.source[s.settled:]); end > s.settled {
-		s.lines = joined(s.lines, render(s.source[s.settled:end], theme, width))
+		s.lines = joined(s.lines, s.painter.document(s.source[s.settled:end], width))
 		s.settled = end
+		clear(s.painter.drawnCode)
 	}
-	return joined(slices.Clip(s.lines), render(s.source[s.settled:], theme, width))
+	return joined(slices.Clip(s.lines), s.painter.document(s.source[s.settled:], width))
 }
 
 // settledLength is where the last block begins that follows a blank line. Only
