@@ -2,11 +2,7 @@
 // that makes anyone's text safe to put on a terminal.
 package look
 
-import (
-	"image/color"
-
-	"charm.land/lipgloss/v2"
-)
+import "charm.land/lipgloss/v2"
 
 // Shade is what is known of the terminal's background.
 type Shade int
@@ -42,17 +38,16 @@ func NewTheme(shade Shade) *Theme {
 		}
 		return unknown
 	}
-	own := func(c color.Color) lipgloss.Style { return plain.Foreground(c) }
 	return &Theme{
 		Shade:  shade,
 		Text:   plain,
 		Bold:   plain.Bold(true),
 		Dim:    pick(plain.Faint(true), "#666e7a", "#8b93a1"),
 		Rule:   pick(plain.Faint(true), "#b4bbc5", "#525a68"),
-		Accent: pick(own(lipgloss.Magenta), "#6f42c1", "#b39dfb"),
-		Good:   pick(own(lipgloss.Green), "#1a7f37", "#7fd18b"),
-		Bad:    pick(own(lipgloss.Red), "#cf222e", "#f58585"),
-		Warn:   pick(own(lipgloss.Yellow), "#9a6700", "#e9c46a"),
-		Code:   pick(own(lipgloss.Cyan), "#0a6c8a", "#7cc7e8"),
+		Accent: pick(plain.Foreground(lipgloss.Magenta), "#6f42c1", "#b39dfb"),
+		Good:   pick(plain.Foreground(lipgloss.Green), "#1a7f37", "#7fd18b"),
+		Bad:    pick(plain.Foreground(lipgloss.Red), "#cf222e", "#f58585"),
+		Warn:   pick(plain.Foreground(lipgloss.Yellow), "#9a6700", "#e9c46a"),
+		Code:   pick(plain.Foreground(lipgloss.Cyan), "#0a6c8a", "#7cc7e8"),
 	}
 }
