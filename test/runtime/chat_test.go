@@ -55,7 +55,9 @@ func chatBash(command string) strict.Reply {
 // chatIdle waits for the screen to show the parts with no turn under way.
 func chatIdle(term *keys.Terminal, parts ...string) {
 	term.Shows(parts...)
-	term.Hides("Esc stops")
+	term.Until("fell idle", func(screen string) bool {
+		return !strings.Contains(screen, "Esc stops") && !strings.Contains(screen, "Ctrl+C exits")
+	})
 }
 
 func TestChatStreamsThinkingAndMarkdownAndQueuesWhatIsSentMeanwhile(t *testing.T) {
@@ -92,10 +94,9 @@ func TestChatStopsAtEscCtrlCAndStop(t *testing.T) {
 
 	term.Type(keys.Enter)
 	term.Shows("Slow two")
-	term.Type(keys.Ctrl('c'))
-	chatIdle(term, "Slow two", "Stopped.")
-
-	term.Type("again", keys.Enter)
+	// What is sent while a turn winds down opens the next.
+	term.Type(keys.Ctrl('c'), "again", keys.Enter)
+	term.Shows("Slow two", "Stopped.", "┃ again")
 	sandbox.Eventually(t, "the command starts", func() bool { return safefile.Exists(w.Path("started")) })
 	term.Type("/stop", keys.Enter)
 	chatIdle(term, "? bash touch started", "uncertain", "Stopped.")

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,8 +25,8 @@ type work struct {
 	stopping bool
 	// unsaved is a turn's input, until the conversation has it.
 	unsaved *talk.Input
-	// ending is empty until the transcript has told how the turn ended.
-	ending talk.Ending
+	// failed says that the transcript has told of the turn's error.
+	failed bool
 }
 
 type (
@@ -69,7 +70,7 @@ func (m *model) see(event talk.Event) {
 	}
 	switch event.Kind {
 	case talk.Prompt:
-		m.work.unsaved, m.work.ending = nil, ""
+		m.work.unsaved = nil
 	case talk.ThinkingDelta:
 		m.work.doing = "Thinking"
 	case talk.TextDelta:
@@ -79,40 +80,45 @@ func (m *model) see(event talk.Event) {
 	case talk.Reply, talk.ToolEnd, talk.Restart:
 		m.work.doing = "Working"
 	case talk.TurnEnd:
-		m.work.ending = event.Outcome.Ending
+		m.work.failed = event.Outcome.Ending == talk.Failed
+		if !slices.Contains([]talk.Ending{talk.Done, talk.Stopped, talk.Interrupted}, event.Outcome.Ending) {
+			m.unqueue()
+		}
 	}
 }
 
 func (m *model) stop() {
 	m.work.stopping = true
 	m.work.cancel()
+	m.unqueue()
 }
 
-// finish goes on to the next input if all went well. If not, what was never sent returns to the composer.
+// unqueue hands back what was sent in the hope that the turn would go well.
+// What is sent from now on is sent knowingly, and goes next.
+func (m *model) unqueue() {
+	m.composer.restore(m.queue)
+	m.queue = nil
+}
+
 func (m *model) finish(err error) tea.Cmd {
 	done := m.work
 	m.work = nil
 	m.story.settle()
-	switch {
-	case done.ending == talk.Failed:
-		// The transcript has the error already.
-	case done.stopping && errors.Is(err, context.Canceled):
+	if done.stopping && errors.Is(err, context.Canceled) {
 		m.say("Stopped.")
-	default:
+	} else if err != nil && !done.failed {
 		m.report(err)
+		m.unqueue()
 	}
 	if done.unsaved != nil {
-		m.queue = append([]talk.Input{*done.unsaved}, m.queue...)
+		m.composer.restore([]talk.Input{*done.unsaved})
 	}
-	wentWell := err == nil && !done.stopping && done.unsaved == nil && (done.ending == "" || done.ending == talk.Done)
-	if wentWell && len(m.queue) > 0 {
+	if len(m.queue) > 0 {
 		next := m.queue[0]
 		m.queue = m.queue[1:]
 		m.send(next)
 		return nil
 	}
-	m.composer.restore(m.queue)
-	m.queue = nil
 	if time.Since(done.began) < longWork {
 		return nil
 	}
@@ -121,6 +127,7 @@ func (m *model) finish(err error) tea.Cmd {
 
 // keepUnsent leaves the draft where the Up key of the next chat finds it.
 func (m *model) keepUnsent() {
+	m.unqueue()
 	if err := m.composer.log.add(m.composer.text()); err != nil {
 		m.inbox.post(warning(err.Error()))
 	}
