@@ -5,12 +5,17 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"github.com/imback/imback/internal/harness/llm"
 )
 
 // chatDialect is Chat completions, as OpenRouter, Ollama, llama.cpp and many others speak it.
-type chatDialect struct{ target }
+type chatDialect struct {
+	target
+	// effortless is for a model that turns out not to reason.
+	effortless atomic.Bool
+}
 
 type chatRequest struct {
 	Model   string `json:"model"`
@@ -79,12 +84,16 @@ type chatPart struct {
 	} `json:"image_url,omitzero"`
 }
 
-func (chatDialect) setHeaders(http.Header) {}
+func (*chatDialect) setHeaders(http.Header) {}
 
-func (d chatDialect) request(request llm.Request, encoded [][]byte) (body, error) {
+func (d *chatDialect) adapt(refusal *fault) bool {
+	return refusal.mentions("does not support thinking", "reasoning_effort` is not supported") && !d.effortless.Swap(true)
+}
+
+func (d *chatDialect) request(request llm.Request, encoded [][]byte) (body, error) {
 	fields := chatRequest{Model: d.id, Stream: true, MaxTokens: cmp.Or(request.MaxTokens, d.facts.MaxTokens)}
 	fields.Options.IncludeUsage = true
-	if isTrue(d.facts.Reasoning) {
+	if isTrue(d.facts.Reasoning) && !d.effortless.Load() {
 		fields.Effort = request.Effort
 	}
 	if strings.Contains(d.url.Hostname(), ".openai.") {
@@ -106,7 +115,7 @@ func (d chatDialect) request(request llm.Request, encoded [][]byte) (body, error
 	return body{fields, "messages", append([][]byte{system}, encoded...)}, err
 }
 
-func (d chatDialect) encode(message *llm.Message) ([]byte, error) {
+func (d *chatDialect) encode(message *llm.Message) ([]byte, error) {
 	if native := d.native(message); native != nil {
 		return json.Marshal(json.RawMessage(native))
 	}

@@ -59,7 +59,7 @@ type chatDelta struct {
 	} `json:"tool_calls"`
 }
 
-func (chatDialect) newFold(request llm.Request, emit func(llm.Delta)) fold {
+func (*chatDialect) newFold(request llm.Request, emit func(llm.Delta)) fold {
 	return &chatFold{emit: emit, history: request.Messages, byIndex: map[int]*streamedCall{}}
 }
 

@@ -214,3 +214,21 @@ func TestATLSFaultGetsAFreshConnection(t *testing.T) {
 		equal(t, "connections", listener.accepted.Load(), 3)
 	}
 }
+
+func TestReasoningSettingsThatAreRefusedAreLeftOutOnce(t *testing.T) {
+	for name, c := range map[string]struct{ refusal, setting string }{
+		"openai/standin": {"Your organization must be verified to generate reasoning summaries.", `"summary"`},
+		"ollama/standin": {`"standin" does not support thinking`, `"reasoning_effort"`},
+	} {
+		refusal := strict.Reply{Fault: strict.Fault{Status: http.StatusBadRequest, Message: c.refusal}}
+		server := strict.Serve(t, strict.Script(refusal, strict.Say("Fine."), refusal))
+		model, request := open(t, name, server.URL, ""), ask("Go.")
+		request.Effort = "low"
+		must(model.Reply(t.Context(), request, nil))
+		_, err := model.Reply(t.Context(), request, nil)
+		wantError(t, err, "status 400")
+		for i, sent := range server.Requests() {
+			equal(t, name+" was sent "+c.setting, strings.Contains(string(sent.Body), c.setting), i == 0)
+		}
+	}
+}

@@ -90,10 +90,9 @@ func (d *messagesDialect) setHeaders(header http.Header) {
 	}
 }
 
-// unbind reports whether the fault is of reasoning bound to another history, for the
-// first time. No plain retry could work, and the conversation would be stuck for good.
-func (d *messagesDialect) unbind(f *fault) bool {
-	return f.mentions("bound to a different conversation") && !d.unbound.Swap(true)
+// adapt frees a conversation whose history has changed, which would be stuck for good.
+func (d *messagesDialect) adapt(refusal *fault) bool {
+	return refusal.mentions("bound to a different conversation") && !d.unbound.Swap(true)
 }
 
 func (d *messagesDialect) request(request llm.Request, encoded [][]byte) (body, error) {

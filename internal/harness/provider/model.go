@@ -15,10 +15,11 @@ import (
 type dialect interface {
 	// encode returns a message as the JSON of zero or more list elements.
 	encode(message *llm.Message) ([]byte, error)
-	// request returns the body's fields, and the name of the list that the messages go in.
-	// It may change or add to their encodings.
+	// request builds the body around the messages' encodings, which it may replace or add to.
 	request(request llm.Request, encoded [][]byte) (body, error)
 	setHeaders(header http.Header)
+	// adapt reports, once for each cause, that later requests will avoid this refusal.
+	adapt(refusal *fault) bool
 	newFold(request llm.Request, emit func(llm.Delta)) fold
 }
 
@@ -62,9 +63,9 @@ func newModel(id string, endpoint endpoint, facts Facts) *model {
 	case llm.Messages:
 		m.dialect = &messagesDialect{target: m.target}
 	case llm.Responses:
-		m.dialect = responsesDialect{m.target}
+		m.dialect = &responsesDialect{target: m.target}
 	case llm.Chat:
-		m.dialect = chatDialect{m.target}
+		m.dialect = &chatDialect{target: m.target}
 	}
 	m.transport.Store(newTransport())
 	return m
@@ -98,8 +99,7 @@ func (m *model) Reply(ctx context.Context, request llm.Request, onDelta func(llm
 			return response, ctx.Err()
 		}
 		fault := m.explain(err)
-		if messages, ok := m.dialect.(*messagesDialect); ok && messages.unbind(fault) {
-			emit(llm.Delta{Restart: "the history has changed; going on without the reasoning that was bound to it"})
+		if fault.status == http.StatusBadRequest && m.dialect.adapt(fault) {
 			continue
 		}
 		if !fault.passing || attempt >= retries {

@@ -91,10 +91,10 @@ func (s *Set) Open(name string) (llm.Model, error) {
 	return s.opened[name], nil
 }
 
-// Has reports whether there is such a provider.
-func (s *Set) Has(provider string) bool {
-	_, known := s.services[provider]
-	return known
+// Check says what is wrong with a provider/name. It needs no key.
+func (s *Set) Check(name string) error {
+	_, _, err := s.split(name)
+	return err
 }
 
 // IsLocal reports whether a model runs on this machine. A loopback address is not

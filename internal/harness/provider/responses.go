@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/imback/imback/internal/harness/llm"
 )
@@ -13,7 +14,11 @@ import (
 const responsesMinTokens = 16
 
 // responsesDialect is OpenAI's Responses API, with nothing stored on the service.
-type responsesDialect struct{ target }
+type responsesDialect struct {
+	target
+	// unsummarised is for accounts that may not see summaries of reasoning.
+	unsummarised atomic.Bool
+}
 
 type responsesRequest struct {
 	Model        string          `json:"model"`
@@ -58,13 +63,20 @@ type responsesContent struct {
 	ImageURL string `json:"image_url,omitempty"`
 }
 
-func (responsesDialect) setHeaders(http.Header) {}
+func (*responsesDialect) setHeaders(http.Header) {}
 
-func (d responsesDialect) request(request llm.Request, encoded [][]byte) (body, error) {
+func (d *responsesDialect) adapt(refusal *fault) bool {
+	return refusal.mentions("reasoning summaries", "reasoning.summary") && !d.unsummarised.Swap(true)
+}
+
+func (d *responsesDialect) request(request llm.Request, encoded [][]byte) (body, error) {
 	fields := responsesRequest{Model: d.id, Stream: true, Instructions: request.System}
 	if isTrue(d.facts.Reasoning) {
 		fields.Include = []string{"reasoning.encrypted_content"}
-		fields.Reasoning = effortSetting{Effort: request.Effort, Summary: "auto"}
+		fields.Reasoning = effortSetting{Effort: request.Effort}
+		if !d.unsummarised.Load() {
+			fields.Reasoning.Summary = "auto"
+		}
 	}
 	if limit := cmp.Or(request.MaxTokens, d.facts.MaxTokens); limit > 0 {
 		fields.MaxTokens = max(limit, responsesMinTokens)
@@ -80,7 +92,7 @@ func (d responsesDialect) request(request llm.Request, encoded [][]byte) (body, 
 	return body{fields, "input", encoded}, nil
 }
 
-func (d responsesDialect) encode(message *llm.Message) ([]byte, error) {
+func (d *responsesDialect) encode(message *llm.Message) ([]byte, error) {
 	if native := d.native(message); native != nil {
 		var items []json.RawMessage
 		if err := json.Unmarshal(native, &items); err != nil {

@@ -59,7 +59,7 @@ func (d cacheDetails) usage(prompt, output int) llm.Usage {
 	return llm.Usage{Input: max(0, prompt-d.Read-d.Write), CacheRead: d.Read, CacheWrite: d.Write, Output: output}
 }
 
-func (responsesDialect) newFold(_ llm.Request, emit func(llm.Delta)) fold {
+func (*responsesDialect) newFold(_ llm.Request, emit func(llm.Delta)) fold {
 	return &responsesFold{emit: emit}
 }
 

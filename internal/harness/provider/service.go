@@ -78,7 +78,7 @@ func loadServices(w *workspace.Workspace) (map[string]service, error) {
 	for name, given := range configured {
 		s := services[name]
 		s.name, s.BaseURL, s.Retries, s.Timeout = name, given.BaseURL, given.Retries, given.Timeout
-		s.Protocol = cmp.Or(given.Protocol, s.Protocol, llm.Chat)
+		s.Protocol = cmp.Or(llm.Protocol(strings.ToLower(string(given.Protocol))), s.Protocol, llm.Chat)
 		if given.KeyVariable != "" {
 			s.KeyVariable, s.tokenVariable = given.KeyVariable, ""
 		}

@@ -54,7 +54,7 @@ func TestACeilingRefusesRatherThanOverruleTheUserOrAPin(t *testing.T) {
 }
 
 func TestTheNarrowestCeilingCounts(t *testing.T) {
-	b := open(t, "[router.ceilings]\nopenrouter = 'public'\n'openrouter/trusted' = 'secret'\n'openrouter/trusted/free' = 'public'")
+	b := open(t, "[router.ceilings]\nopenrouter = 'Public'\n'openrouter/trusted' = 'secret'\n'openrouter/trusted/free' = 'public'")
 	for name, want := range map[string]llm.Class{
 		"openrouter/other/m": llm.Public, "openrouter/trusted/m": llm.Secret, "openrouter/trusted/free": llm.Public,
 		"anthropic/m": llm.Internal, "llamacpp/m": llm.Secret,

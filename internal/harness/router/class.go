@@ -49,6 +49,7 @@ func loadClasses(w *workspace.Workspace) (c classes, err error) {
 		if err := workspace.Settings(view, layout.Data, &c[i]); err != nil {
 			return c, err
 		}
+		c[i].Default = lower(c[i].Default)
 		if err := CheckClass(c[i].Default); err != nil {
 			return c, view.Fault(layout.Data, fmt.Errorf("default: %w", err))
 		}

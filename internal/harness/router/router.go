@@ -115,6 +115,9 @@ func (r *Router) Decide(ctx context.Context, need Need) (Decision, error) {
 		}
 		d.Lineup, d.Name = r.settings.Lineup, r.lineup.at(d.Level)
 	}
+	if err := r.providers.Check(d.Name); err != nil {
+		return Decision{}, err
+	}
 	return r.settle(d)
 }
 

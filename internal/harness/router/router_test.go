@@ -177,7 +177,7 @@ func TestOneModelAsksNothing(t *testing.T) {
 }
 
 func TestAMissingLevelTakesTheNextOneUp(t *testing.T) {
-	b := open(t, "[router]\nlineup = 'two'\n[router.lineups.two]\nlow = 'ollama/small'\nhigh = 'openai/other'\n"+fourModels)
+	b := open(t, "[router]\nlineup = 'two'\n[router.lineups.two]\nLow = 'ollama/small'\nHIGH = 'openai/other'\n"+fourModels)
 	for level, want := range map[llm.Level]string{llm.Low: "ollama/small", llm.Medium: "openai/other", llm.Max: "openai/other"} {
 		equal(t, string(level), must(b.Decide(t.Context(), Need{Level: level})).Name, want)
 	}

@@ -32,6 +32,7 @@ func loadSettings(w *workspace.Workspace, providers *provider.Set) (settings, er
 	if err := workspace.Settings(w, layout.Router, &s); err != nil {
 		return s, err
 	}
+	s.lowerCase()
 	names := slices.Sorted(maps.Keys(s.Lineups))
 	choices := cmp.Or(strings.Join(names, ", "), "none")
 	if chosen := w.Getenv(lineupVariable); chosen != "" {
@@ -52,9 +53,27 @@ func loadSettings(w *workspace.Workspace, providers *provider.Set) (settings, er
 	return s, nil
 }
 
+// lowerCase lets people write levels and classes in any case.
+func (s settings) lowerCase() {
+	for name, written := range s.Lineups {
+		s.Lineups[name] = lineup{}
+		for level, model := range written {
+			s.Lineups[name][lower(level)] = model
+		}
+	}
+	for i, pin := range s.Pins {
+		s.Pins[i].Level = lower(pin.Level)
+	}
+	for route, class := range s.Ceilings {
+		s.Ceilings[route] = lower(class)
+	}
+}
+
+func lower[Word ~string](word Word) Word { return Word(strings.ToLower(string(word))) }
+
 func (s settings) validate(providers *provider.Set) error {
 	for name, lineup := range s.Lineups {
-		if err := lineup.validate(); err != nil {
+		if err := lineup.validate(providers); err != nil {
 			return fmt.Errorf("lineups.%s: %w", name, err)
 		}
 	}
@@ -68,7 +87,7 @@ func (s settings) validate(providers *provider.Set) error {
 			return fmt.Errorf("the ceiling of %s: %w", route, err)
 		}
 		// A misspelt ceiling would guard nothing.
-		if name, _, _ := strings.Cut(route, "/"); !providers.Has(name) || strings.ContainsRune(route, '*') || strings.HasSuffix(route, "/") {
+		if providers.Check(route+"/any") != nil || strings.ContainsRune(route, '*') || strings.HasSuffix(route, "/") {
 			return fmt.Errorf("the ceiling of %s: no provider is called that; write a provider, or a whole provider/name", route)
 		}
 	}
@@ -89,7 +108,7 @@ func CheckLevel(level llm.Level) error {
 // A lineup binds levels to models.
 type lineup map[llm.Level]string
 
-func (l lineup) validate() error {
+func (l lineup) validate(providers *provider.Set) error {
 	if len(l) == 0 {
 		return errors.New(`name a model for a level, such as high = "anthropic/claude-opus-5-5"`)
 	}
@@ -97,8 +116,8 @@ func (l lineup) validate() error {
 		if err := CheckLevel(level); err != nil {
 			return err
 		}
-		if !strings.Contains(name, "/") {
-			return fmt.Errorf("%s is %q; write it as provider/name", level, name)
+		if err := providers.Check(name); err != nil {
+			return fmt.Errorf("%s: %w", level, err)
 		}
 	}
 	return nil

@@ -66,6 +66,7 @@ type Block struct {
 	CacheControl *struct{}       `json:"cache_control"`
 }
 
+// UnmarshalJSON reads a string as one block of text.
 func (c *Content) UnmarshalJSON(data []byte) error {
 	if data[0] != '"' {
 		return json.Unmarshal(data, (*[]Block)(c))
