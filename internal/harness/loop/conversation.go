@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/harness/carry"
@@ -65,6 +66,8 @@ type Conversation struct {
 	// greeted says that the hooks have heard of the session from this process.
 	greeted       bool
 	warnedOfPrice bool
+	// compactedOnRequest is news that AfterTurn has yet to hear.
+	compactedOnRequest atomic.Bool
 
 	mu sync.Mutex
 	// current is the turn under way.
@@ -152,7 +155,7 @@ func (c *Conversation) Send(ctx context.Context, input talk.Input, user talk.Use
 		return talk.Outcome{Ending: talk.Failed, Error: fmt.Sprint(err)}, err
 	}
 	if held.worked && c.setup.AfterTurn != nil {
-		c.setup.AfterTurn(ctx, held.outcome, held.compacted)
+		c.setup.AfterTurn(ctx, held.outcome, c.compactedOnRequest.Swap(false) || held.compacted)
 	}
 	return held.outcome, err
 }
@@ -166,7 +169,11 @@ func (c *Conversation) Compact(ctx context.Context, user talk.User) error {
 		if err := t.choose(ctx); err != nil {
 			return err
 		}
-		return t.compact(ctx)
+		err := t.compact(ctx)
+		if err == nil {
+			c.compactedOnRequest.Store(true)
+		}
+		return err
 	})
 }
 
