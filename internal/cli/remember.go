@@ -50,10 +50,3 @@ and TEXT must say no more than they do. Otherwise the note waits in the inbox.`,
 	a.sessionFlag(cmd)
 	return cmd
 }
-
-func (a *app) target(v *vault.Vault, personal bool) (*vault.Vault, error) {
-	if personal {
-		return vault.OpenPersonal(a.home)
-	}
-	return v, nil
-}

@@ -113,7 +113,7 @@ func toolRole(tool string) role {
 	case "WebFetch":
 		return role{does: inspected, shows: readerShows | exercised}
 	case "ToolSearch", "Skill", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet",
-		"plan", "todo", "load_tools":
+		"plan", "todo", "load_tools", "skill":
 		return role{}
 	}
 	return unknownRole()

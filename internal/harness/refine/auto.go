@@ -112,7 +112,7 @@ func addToWaiting(w *workspace.Workspace, plan Plan) (count int, err error) {
 	standing := slices.DeleteFunc(earlier.Changes, func(old Change) bool {
 		return !old.isOpen() || earlier.Proposer != ByModel || slices.ContainsFunc(open, old.isToSameNote)
 	})
-	all := append(standing, open...)
+	all := slices.Concat(standing, open)
 	waiting := newPlan(ByModel, all[max(len(all)-3*maxChanges, 0):])
 	waiting.Model = plan.Model
 	return len(waiting.Changes), Waiting.Save(w, waiting)

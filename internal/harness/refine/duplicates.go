@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/imback/imback/internal/harness/extend"
 	"github.com/imback/imback/internal/hermes/lesson"
 	"github.com/imback/imback/internal/hermes/rules"
@@ -56,7 +58,7 @@ func statement(n note) string {
 // sameness is equal for notes with the same words, reach and powers. Spacing, a
 // final full stop and the case of plain words do not count; in code, all does.
 func sameness(n note) string {
-	text := statement(n)
+	text := norm.NFC.String(statement(n))
 	if !strings.Contains(text, "`") {
 		words := strings.Fields(strings.TrimRight(text, ".。"))
 		for i, word := range words {

@@ -8,11 +8,8 @@ import (
 	"time"
 
 	"github.com/imback/imback/internal/block"
-	"github.com/imback/imback/internal/harness/llm"
-	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/hermes/rules"
-	"github.com/imback/imback/internal/pastsessions"
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
 )
@@ -38,9 +35,6 @@ func gather(ctx context.Context, w *workspace.Workspace, after time.Time) eviden
 		if typed >= userShare || t.Modified.Before(after) {
 			break
 		}
-		if isSecret(w, t) {
-			continue
-		}
 		messages := readMessages(ctx, w, t, after)
 		for _, m := range messages {
 			if m.speaker == User {
@@ -50,15 +44,6 @@ func gather(ctx context.Context, w *workspace.Workspace, after time.Time) eviden
 		all = append(messages, all...)
 	}
 	return newest(all)
-}
-
-// isSecret holds for a conversation that has read secret files, and may have quoted them.
-func isSecret(w *workspace.Workspace, t pastsessions.Transcript) bool {
-	if t.Client != pastsessions.Runtime {
-		return false
-	}
-	run, err := runlog.Store(w.State()).Open(t.Session)
-	return err != nil || run.State().Class == llm.Secret
 }
 
 // newest fills the budget from the end.

@@ -241,6 +241,18 @@ func TestStatsCountCorrectionsOnceAndRankBrokenRules(t *testing.T) {
 	}
 }
 
+func TestARuleThatWasSaidAgainIsInTheStatsAndBeforeTheModel(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, notes{"db/mocks.md": "Never mock the database in tests."})
+	w.Typed("Never mock the database in tests.")
+	must(hermes.Run(t.Context(), w.w.Vault, hermes.Options{Transcripts: []string{w.Transcript}}))
+	if got := must(Measure(t.Context(), w.w, time.Now(), 1)).Broken; !reflect.DeepEqual(got, []BrokenRule{{"note", "db/mocks", 1}}) {
+		t.Errorf("got %+v", got)
+	}
+	w.propose()
+	has(t, w.asked[0], "id: db/mocks (memory, project, the user has had to repeat it")
+}
+
 func TestDedupeTellsCopiesFromLookalikes(t *testing.T) {
 	t.Parallel()
 	const rule = "Use pnpm to install dependencies, never npm."
@@ -255,6 +267,7 @@ func TestDedupeTellsCopiesFromLookalikes(t *testing.T) {
 		{"Copy staging data to production weekly.", "Copy production data to staging weekly.", false},
 		{rule, "---\nsource: user in codex\n---\n" + rule + "\n\n> pnpm please", true},
 		{oldPrompt, oldPrompt, true},
+		{"The caf\u00e9 app is on port 81 now.", "The cafe\u0301 app is on port 81 now.", true},
 		{rule, "Use npm to install dependencies, never pnpm.", false},
 		{rule, rule + " Commit the lock file.", false},
 		{"Copy the fixtures with cp -r before a test.", "Copy the fixtures with cp -R before a test.", false},
