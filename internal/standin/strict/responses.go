@@ -75,10 +75,10 @@ func (b *responsesBody) readItem(r *reading, item inputItem) {
 		r.require(item.Encrypted == "" || item.Encrypted == seal(b.Model), "the encrypted content of item %q could not be verified", item.ID)
 		r.extend(item.ID)
 		r.turn("assistant").Reasoning = true
-	case "function_call":
+	case "function_call", "custom_tool_call":
 		r.require(item.ID == "" || r.turn("assistant").Reasoning, "item %q was provided without its required reasoning item", item.ID)
 		r.addCall(Call{item.CallID, item.Name, item.Arguments})
-	case "function_call_output":
+	case "function_call_output", "custom_tool_call_output":
 		r.require(item.Output != nil, "function_call_output.output: missing required parameter")
 		r.addResult(item.CallID, item.Output, false)
 	default:

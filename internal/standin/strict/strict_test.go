@@ -125,3 +125,13 @@ func TestAPromptPastTheWindowUsesNoReply(t *testing.T) {
 		t.Errorf("the answers are %s and %s", long, short)
 	}
 }
+
+func TestALenientServerReadsCodexsOwnKindOfCall(t *testing.T) {
+	server := strict.New(strict.Script())
+	server.Lenient = true
+	post(server, "responses", `{"model":"m","input":[{"type":"additional_tools"},{"role":"user","content":"Go."},
+		{"type":"custom_tool_call","call_id":"a","name":"exec"},{"type":"custom_tool_call_output","call_id":"a","output":"ok"}]}`)
+	if requests := server.Requests(); len(requests) != 1 || requests[0].LastResult() != "ok" {
+		t.Errorf("the requests are %+v, and the refusals %q", requests, server.TakeRefusals())
+	}
+}
