@@ -45,6 +45,13 @@ func TestAnEditTouchesOnlyWhatItNames(t *testing.T) {
 	b.holds("many", "f(f(x))\nf(f(x))\n")
 }
 
+func TestALongEditInARepetitiveFileFindsItsPlace(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, tree{"f": strings.Repeat("the same line\r\n", 20_000) + "last\r\n"})
+	b.says(editInput{Path: "f", Old: strings.Repeat("the same line\n", 3000) + "last", New: "end"}, "Edited f at line 17001.")
+	b.holds("f", strings.Repeat("the same line\r\n", 17_000)+"end\r\n")
+}
+
 func TestARefusedChangeSaysWhatToDo(t *testing.T) {
 	t.Parallel()
 	const text = "if a {\n\tb\n}\nxxx\nb\n"
@@ -52,7 +59,7 @@ func TestARefusedChangeSaysWhatToDo(t *testing.T) {
 	b.must(os.Chmod(b.path("locked"), 0o444))
 	b.must(os.Symlink("nowhere", b.path("dangling")))
 	for old, want := range map[string]string{
-		"b": "2 places, at lines 2, 5", "xx": "2 places", "if a {\n    b": "line 1 differs only in white space",
+		"b": "more than once, at lines 2, 5", "xx": "more than once", "xxx b": "line 4 differs only in white space", "  ": "read the file again", "if a {\n    b": "line 1 differs only in white space",
 		"4\txxx": "leave out the line numbers", "zzz": "read the file again", "": "empty", "new": "the same",
 	} {
 		b.refuses(editInput{Path: "f", Old: old, New: "new"}, want)

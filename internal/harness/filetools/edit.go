@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -48,51 +47,39 @@ func (s *set) edit(_ context.Context, in editInput) (tool.Action, error) {
 	var text strings.Builder
 	done := 0
 	for _, place := range places {
-		text.WriteString(old.text[done:place[0]])
-		text.WriteString(withLineEnd(in.New, lineEndAt(old.text, place[0])))
-		done = place[1]
+		text.WriteString(old.text[done:place.start])
+		text.WriteString(withLineEnd(in.New, lineEndAt(old.text, place.start)))
+		done = place.end
 	}
 	text.WriteString(old.text[done:])
 	effect := hooks.Write{Op: gate.Modify, Content: in.New, Edits: []gate.Edit{{Old: in.Old, New: in.New}}}
 	return s.changing(old, text.String(), effect, fmt.Sprintf("Edited %s at %s.", old.name, linesOf(old.text, places))), nil
 }
 
-// find returns the start and end of each text to replace. A line end matches either kind.
-func (in editInput) find(text string) ([][]int, error) {
-	exact, err := regexp.Compile(withLineEnd(regexp.QuoteMeta(strings.ReplaceAll(in.Old, "\r\n", "\n")), `\r?\n`))
-	if err != nil {
-		return nil, errors.New("old_string is too long; replace less at a time")
+// find returns each text to replace. A line end matches either kind.
+func (in editInput) find(text string) (places []place, err error) {
+	plain := viewOf(text, func(rest string) bool { return strings.HasPrefix(rest, "\r\n") })
+	// A second match makes the first ambiguous even if the two overlap.
+	for place := range plain.matches(withLineEnd(in.Old, "\n"), !in.All) {
+		if places = append(places, place); !in.All && len(places) > maxListed {
+			break
+		}
 	}
-	places := exact.FindAllStringIndex(text, -1)
-	if len(places) == 0 {
+	switch {
+	case len(places) == 0:
 		return nil, in.notFound(text)
-	}
-	if in.All {
-		return places, nil
-	}
-	if first := places[0]; len(places) == 1 {
-		// A second match may overlap the first. One that only drops its "\r" is the same.
-		next := first[0] + 1
-		if strings.HasPrefix(text[first[0]:], "\r\n") {
-			next++
-		}
-		if second := exact.FindStringIndex(text[next:]); second != nil {
-			places = append(places, []int{next + second[0], next + second[1]})
-		}
-	}
-	if len(places) > 1 {
-		return nil, fmt.Errorf("old_string matches in %d places, at %s; add the text around the one that you mean, or set replace_all", len(places), linesOf(text, places))
+	case len(places) > 1 && !in.All:
+		return nil, fmt.Errorf("old_string matches more than once, at %s; add the text around the one that you mean, or set replace_all", linesOf(text, places))
 	}
 	return places, nil
 }
 
 // notFound tells the usual slips apart.
 func (in editInput) notFound(text string) error {
-	words := strings.Fields(regexp.QuoteMeta(in.Old))
-	if loose, err := regexp.Compile(strings.Join(words, `\s*`)); err == nil && len(words) > 0 {
-		if places := loose.FindAllStringIndex(text, maxListed+1); places != nil {
-			return fmt.Errorf("old_string is not in the file, but the text at %s differs only in white space; read that and copy it exactly", linesOf(text, places))
-		}
+	isSpace := func(rest string) bool { return rest[0] <= ' ' }
+	for near := range viewOf(text, isSpace).matches(viewOf(in.Old, isSpace).text, false) {
+		near.start = len(text) - len(strings.TrimLeft(text[near.start:], " \t\r\n"))
+		return fmt.Errorf("old_string is not in the file, but the text at %s differs only in white space; read that and copy it exactly", linesOf(text, []place{near}))
 	}
 	if number, _, found := strings.Cut(in.Old, "\t"); found {
 		if _, err := strconv.Atoi(number); err == nil {
@@ -110,10 +97,10 @@ func lineEndAt(text string, offset int) string {
 	return textfile.LineEnd(text)
 }
 
-func linesOf(text string, places [][]int) string {
+func linesOf(text string, places []place) string {
 	var numbers []string
 	for _, place := range places[:min(len(places), maxListed)] {
-		numbers = append(numbers, strconv.Itoa(1+strings.Count(text[:place[0]], "\n")))
+		numbers = append(numbers, strconv.Itoa(1+strings.Count(text[:place.start], "\n")))
 	}
 	if len(places) == 1 {
 		return "line " + numbers[0]
