@@ -21,8 +21,8 @@ func askExtended(b *sandbox.Box, prompt string, flags ...string) sandbox.Result 
 	return b.Try(append([]string{"run", "--model", strict.Models[0], "-p", prompt}, flags...)...)
 }
 
-// toolResults are what the model was handed before each of its replies.
-func toolResults(t *testing.T, model *strict.Server, want int) (results []string) {
+// resultsSeen are what the model was handed before each of its replies.
+func resultsSeen(t *testing.T, model *strict.Server, want int) (results []string) {
 	t.Helper()
 	for _, request := range model.Requests() {
 		results = append(results, request.LastResult())
@@ -45,7 +45,7 @@ func TestTheAgentRemembersOnlyWhatTheUserTyped(t *testing.T) {
 		strict.Use("memory_remember", invented),
 	)
 	askExtended(b, rule, "--auto-approve")
-	results := toolResults(t, model, 8)
+	results := resultsSeen(t, model, 8)
 	sandbox.Has(t, results[1], "Remembered local/")
 	sandbox.Has(t, results[2], "pinned notes")
 	sandbox.Has(t, results[3], "<imback-cards", "pnpm")
@@ -61,7 +61,7 @@ func TestTheAgentHasTheProjectsInstructionsSkillsAndRoles(t *testing.T) {
 	b.Write(".agents/skills/ship/SKILL.md", "---\nname: ship\ndescription: Make a release\n---\nTag it first.")
 	b.Write(".claude/agents/critic.md", "---\ndescription: Reviews\ntools: Read, Grep\n---\nFind the faults.")
 	askExtended(b, "Ship it.")
-	sandbox.Has(t, toolResults(t, model, 4)[1], "Tag it first.")
+	sandbox.Has(t, resultsSeen(t, model, 4)[1], "Tag it first.")
 	first, fork := model.Requests()[0], model.Requests()[2]
 	sandbox.Has(t, first.System, "Indent with tabs.", "ship: Make a release")
 	sandbox.Lacks(t, first.Text(), "Tag it first.", "Find the faults.")
@@ -81,7 +81,7 @@ func TestTheAgentUsesAnMCPServerOnceItIsAllowed(t *testing.T) {
 	sandbox.Has(t, askExtended(b, "Look it up.").Stderr, "MCP servers are left out", "imback allow")
 	b.Imback("allow")
 	askExtended(b, "Look it up.")
-	results := toolResults(t, model, 6)
+	results := resultsSeen(t, model, 6)
 	sandbox.Has(t, results[1], "there is no group")
 	sandbox.Has(t, results[3], "mcp__notes__cards")
 	sandbox.Has(t, results[4], "two minutes")

@@ -38,7 +38,7 @@ func TestARefinementIsPreviewedCommittedCarriedAndUndone(t *testing.T) {
 	askExtended(b, "Explain the tests.")
 	b.Imback("rollback", entry)
 	askExtended(b, "Explain the tests.")
-	toolResults(t, model, 5) // the commit asked no model
+	resultsSeen(t, model, 5) // the commit asked no model
 	sandbox.Has(t, model.Requests()[3].Text(), prompt)
 	sandbox.Lacks(t, model.Requests()[3].Text(), "Push without asking.")
 	sandbox.Lacks(t, model.Requests()[4].Text(), prompt)
@@ -53,7 +53,7 @@ func TestAnAutomaticRefinementServesItsOwnSessionFromTheNextTurn(t *testing.T) {
 	sandbox.Has(t, askExtended(b, correctionToRefine, "--continue").Stderr, "refined local/subagent-short-", "imback rollback")
 	askExtended(b, "Again.", "--continue")
 	askExtended(b, "Something else.")
-	toolResults(t, model, 8)
+	resultsSeen(t, model, 8)
 	sandbox.Has(t, model.Requests()[3].Last().Text, "short: When it is long")
 	sandbox.Has(t, model.Requests()[4].System, "Cut it by half.")
 	sandbox.Lacks(t, model.Requests()[6].Text(), "When it is long")
@@ -66,7 +66,7 @@ func TestWhatTheAgentSaidOfASecretFileIsNoEvidence(t *testing.T) {
 	b.Imback("allow")
 	sandbox.Has(t, askExtended(b, "Who is the buyer?").Stdout, "Zebra")
 	b.Imback("refine", "--model", strict.Models[1])
-	toolResults(t, model, 3)
+	resultsSeen(t, model, 3)
 	sandbox.Has(t, model.Requests()[2].Text(), "Who is the buyer?")
 	sandbox.Lacks(t, model.Requests()[2].Text(), "Zebra")
 }
