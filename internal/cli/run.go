@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -19,10 +18,7 @@ import (
 	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/workspace"
-	"github.com/imback/imback/internal/textfile"
 )
-
-const maxPrompt = 16 << 20
 
 func (a *app) runCommands() []*cobra.Command {
 	return []*cobra.Command{a.runCommand(), a.runsCommand()}
@@ -46,7 +42,7 @@ each event is one line on standard output, and the last is "turn_end".
 Nobody is asked anything: without --auto-approve the agent can only read.
 
 Without -p the prompt is read from standard input. With -p, a - attaches standard
-input as material. --continue or --resume alone finishes an interrupted turn.
+input as material. --continue or --resume alone takes up unfinished work.
 
 Exit code 1 means that the turn failed, was stopped, ran over a budget or left
 a success criterion unmet.`,
@@ -116,17 +112,17 @@ func (f *runFlags) input(ctx context.Context, w *workspace.Workspace, attachStdi
 	resumes := f.options.Continue || f.options.Resume != ""
 	switch input.Text = f.prompt; {
 	case f.prompt == "-", f.prompt == "" && (attachStdin || isPiped(os.Stdin)):
-		input.Text, err = readStdin()
+		input.Text, err = readText(os.Stdin, "-")
 	case attachStdin:
 		var material string
-		material, err = readStdin()
+		material, err = readText(os.Stdin, "-")
 		// The tag keeps the material from being learned as the user's words.
 		input.Text += "\n\n<imback-attached>\n" + block.Escape(material) + "\n</imback-attached>"
 	}
 	if err != nil {
 		return input, err
 	}
-	if strings.TrimSpace(input.Text) == "" && !resumes {
+	if input.Text = strings.TrimSpace(input.Text); input.Text == "" && !resumes {
 		return input, usagef("there is no prompt; give one with -p, or on standard input")
 	}
 	for _, path := range f.images {
@@ -140,18 +136,6 @@ func (f *runFlags) input(ctx context.Context, w *workspace.Workspace, attachStdi
 func isPiped(f *os.File) bool {
 	info, err := f.Stat()
 	return err == nil && info.Mode()&os.ModeCharDevice == 0
-}
-
-func readStdin() (string, error) {
-	data, err := io.ReadAll(io.LimitReader(os.Stdin, maxPrompt+1))
-	if len(data) > maxPrompt {
-		return "", fmt.Errorf("standard input: over %d MiB; name the file in the prompt instead", maxPrompt>>20)
-	}
-	text, textErr := textfile.Plain(data)
-	if err = errors.Join(err, textErr); err != nil {
-		return "", fmt.Errorf("standard input: %w", err)
-	}
-	return strings.TrimSpace(text), nil
 }
 
 func (a *app) runTurn(ctx context.Context, w *workspace.Workspace, options talk.Options, input talk.Input) error {
@@ -173,7 +157,7 @@ func (a *app) runTurn(ctx context.Context, w *workspace.Workspace, options talk.
 	if err != nil || outcome.Ending == talk.Done {
 		return err
 	}
-	return fmt.Errorf("%s\nGo on with `imback run --resume %s -p PROMPT`", strings.TrimSuffix(string(outcome.Ending)+": "+outcome.Error, ": "), id)
+	return fmt.Errorf("%s\nGo on with `imback run --resume %s`", strings.TrimSuffix(string(outcome.Ending)+": "+outcome.Error, ": "), id)
 }
 
 func (a *app) printEvent(event talk.Event) {
@@ -201,7 +185,7 @@ func gist(r talk.Receipt) string {
 		return r.Output[strings.LastIndexByte(r.Output, '\n')+1:]
 	}
 	first, _, _ := strings.Cut(r.Output, "\n")
-	if strings.Contains(first, "needs the user's approval") {
+	if first == talk.NobodyToApprove {
 		return "needs approval; give --auto-approve, or use `imback chat`"
 	}
 	return first

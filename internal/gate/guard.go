@@ -9,6 +9,7 @@ import (
 
 	"github.com/imback/imback/internal/gate/policy"
 	"github.com/imback/imback/internal/shellline"
+	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/internal/wordset"
 )
 
@@ -126,7 +127,8 @@ func settingsOf(add shellline.Command) policy.Settings {
 func (p Places) HoldTranscript(path string) bool {
 	claude, inClaude := inside(p.Claude, path)
 	codex, inCodex := inside(p.Codex, path)
-	return filepath.Ext(path) == ".jsonl" && (inClaude && strings.HasPrefix(claude, "projects/") || inCodex && hasPrefix(codex, "sessions/", "archived_sessions/"))
+	_, inRuntime := inside(userdir.Of(p.Home).Path("runtime"), path)
+	return filepath.Ext(path) == ".jsonl" && (inRuntime || inClaude && strings.HasPrefix(claude, "projects/") || inCodex && hasPrefix(codex, "sessions/", "archived_sessions/"))
 }
 
 // isPinned reads no more of a note than that, since its parser is too heavy for a hook.

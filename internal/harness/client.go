@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/imback/imback/anchor"
@@ -42,7 +43,7 @@ func (c thirdClient) hook(ctx context.Context, event hooks.Event) hooks.Reply {
 	event.Client, event.Session, event.Agent, event.Transcript = s.Client, s.Session, s.Agent, s.Transcript
 	event.Dir, event.Off = c.w.Dir, c.w.Getenv("IMBACK") == "off"
 	event.Nested = event.Nested || session.InsideAgent(c.w.Getenv)
-	event.RulesLoaded = func(string) bool { return templates.HasRules(c.system) }
+	event.RulesLoaded = c.hasRules
 	if event.Kind == hooks.SessionStart && s.Agent != "" {
 		event.Kind = hooks.SubagentStart
 	}
@@ -57,6 +58,12 @@ func (c thirdClient) hook(ctx context.Context, event hooks.Event) hooks.Reply {
 	reply := c.handle(ctx, event)
 	reply.Context = ""
 	return reply
+}
+
+// hasRules goes by the rule text's heading, as the system prompt has lost the block's markers.
+func (c thirdClient) hasRules(string) bool {
+	heading, _, _ := strings.Cut(templates.Rules(), "\n")
+	return strings.Contains(c.system, heading)
 }
 
 // handle outlasts a stop, which the hooks have to hear of too.

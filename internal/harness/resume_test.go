@@ -96,6 +96,18 @@ func TestAKillAtAnyPointReplaysNoCall(t *testing.T) {
 	}
 }
 
+func TestAnEmptyPromptTakesUpFailedWorkWithItsCriteria(t *testing.T) {
+	w := scripted(t, strict.Fail(400))
+	w.send(w.open(talk.Options{Criteria: []string{"test -e made"}}), "Make it.", talk.Failed)
+
+	c := w.open(talk.Options{Continue: true})
+	w.send(c, "", talk.Unmet)
+	w.write("made", "")
+	w.send(c, "", talk.Done)
+
+	has(t, w.send(c, "", talk.Failed).Error, "no unfinished work")
+}
+
 func TestAKeyIsAnsweredOnce(t *testing.T) {
 	w := scripted(t, strict.Say("First."), strict.Say("Second."))
 	for _, key := range []string{"a", "b", "a"} {

@@ -11,6 +11,7 @@ import (
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/pastsessions"
 	"github.com/imback/imback/internal/standin/strict"
 )
 
@@ -261,6 +262,9 @@ func TestAPublicConversationHasNothingPrivate(t *testing.T) {
 		t.Errorf("it has the tools %q, or its channel leads elsewhere", r.Tools)
 	}
 	w.send(w.open(talk.Options{Channel: "owner"}), "Private.", talk.Done)
+	if found, err := pastsessions.OfRuntime(w.home, w.dir); err != nil || len(found) != 1 || found[0].Session == c.Status().ID {
+		t.Errorf("memory would be made from %+v, %v", found, err)
+	}
 	if _, err := harness.Opener(w.workspace())(t.Context(), talk.Options{Channel: "owner", Public: true}); err == nil {
 		t.Error("a private conversation went public")
 	}

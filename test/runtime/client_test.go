@@ -24,6 +24,9 @@ func TestATaskAndItsCardsArriveFromAnotherClientButReachNoErrand(t *testing.T) {
 
 	requests := a.model.Requests()
 	sandbox.Has(t, requests[0].Last().Text, "<imback-relay", "FRESH", "from codex", "Add retries to the uploader.", "Sign every release", "<imback-cards", "pnpm")
+	if rules := strings.Count(requests[0].Text(), "## imback: shared memory"); rules != 1 {
+		t.Errorf("the rule text came %d times", rules)
+	}
 	sandbox.Lacks(t, requests[1].Text(), "uploader", "pnpm", "Sign every release")
 	sandbox.Has(t, requests[3].Last().Text, "Look around.", "Sign every release")
 }

@@ -51,9 +51,9 @@ func TestItMendsATestThroughAKillAResumeAndACompactionAndClaudeCodeTakesOver(t *
 			a.Write("test.sh", `got=$(sh sum.sh 2 3); [ "$got" = 5 ] && echo PASS || { echo "FAIL: got $got"; exit 1; }`+"\n")
 			a.Sh("git add -A && git commit -qm 'Add sum'")
 
-			killMidCall(t, a, "run", "--model", model, "--auto-approve", "-p", mendGoal+" "+mendLimit)
+			killMidCall(t, a, "run", "--model", model, "--auto-approve", "--until", "sh test.sh", "-p", mendGoal+" "+mendLimit)
 			sandbox.Has(t, a.Imback("runs"), "interrupted", model, "Mend the failing test")
-			events := a.events("--continue", "--auto-approve", "--until", "sh test.sh")
+			events := a.events("--continue", "--auto-approve")
 
 			wantMended(t, a, events)
 			t.Run("Claude Code", func(t *testing.T) {

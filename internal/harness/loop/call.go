@@ -87,7 +87,7 @@ func (t *turn) permit(ctx context.Context, c *call) (refusal talk.CallState, why
 	case t.user.Decide == nil && consent == tool.Always:
 		return talk.Blocked, "Not approved: this needs the user's decision, and nobody is here to give it. Put it in your reply instead."
 	case t.user.Decide == nil:
-		return talk.Blocked, "Not run: this needs the user's approval, and nobody is here to give it. Do what you can without it, and say what is left."
+		return talk.Blocked, talk.NobodyToApprove
 	}
 	decision, err := t.decide(ctx, c.approval(reply.Ask))
 	switch c.words = decision.Words; {
@@ -183,6 +183,9 @@ func (t *turn) settleCalls() error {
 		c, state, output := &call{Receipt: talk.Receipt{Call: waiting.Call, Title: waiting.Tool}}, talk.CallFailed, neverRan
 		if waiting.Started != nil {
 			c, state, output = &call{Receipt: *waiting.Started, ran: true}, talk.Uncertain, uncertain
+		}
+		if c.ran && c.Tool == forkTool {
+			output = lines("`imback runs ID` shows how far this fork came: "+c.Title, output)
 		}
 		if err := t.finish(c, state, output); err != nil {
 			return err

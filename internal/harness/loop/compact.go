@@ -39,9 +39,14 @@ type compaction struct {
 	compacted bool
 	// notBefore keeps a compaction that failed, or freed little, from being tried at every step.
 	notBefore int
+	// fullAt is a size that the service has refused, whatever the window is said to be.
+	fullAt int
 }
 
-func (t *turn) window() int { return cmp.Or(t.route.Model.Info().Window, usualWindow) }
+func (t *turn) window() int {
+	stated := cmp.Or(t.route.Model.Info().Window, usualWindow)
+	return min(stated, cmp.Or(t.fullAt, stated))
+}
 
 func (t *turn) compactIfDue(ctx context.Context) {
 	if t.tokens() < max(int(t.setup.CompactAt*float64(t.window())), t.notBefore) || t.run.Window().IsAnswered() {

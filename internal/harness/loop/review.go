@@ -24,8 +24,9 @@ const (
 	maxFailure = 6000
 )
 
-// review counts the times that a turn has been kept from ending.
+// review is what a turn must meet to end, and how often it has been kept from ending.
 type review struct {
+	criteria              []string
 	nudges, continuations int
 	escalated, sentBack   bool
 }
@@ -85,7 +86,7 @@ func announces(reply string) bool {
 
 // checkCriteria gives a turn that fails them one more try, a level up.
 func (t *turn) checkCriteria(ctx context.Context) (goOn bool, err error) {
-	for i, command := range t.setup.Options.Criteria {
+	for i, command := range t.criteria {
 		receipt, err := t.verify(ctx, i, command)
 		switch err = cmp.Or(err, ctx.Err()); {
 		case err != nil:

@@ -39,6 +39,7 @@ func (t *turn) step(ctx context.Context) error {
 	if !errors.Is(err, llm.ErrContextFull) {
 		return err
 	}
+	t.fullAt = t.tokens()
 	if cause := t.compact(ctx); cause != nil {
 		return fmt.Errorf("%w, and %w; choose a model with a larger one, or send less", err, cause)
 	}

@@ -14,7 +14,10 @@ import (
 	"github.com/imback/imback/internal/harness/tool"
 )
 
-const errandTool = "errand"
+const (
+	errandTool = "errand"
+	forkTool   = "fork"
+)
 
 // Child is a sub-run that is about to start.
 type Child struct {
@@ -39,7 +42,7 @@ func (c *Conversation) errandTool() tool.Tool {
 
 func (c *Conversation) forkTool() tool.Tool {
 	const description = "Hand a self-contained task to a second agent with your tools, identity and memory, and wait for its report. It has its own saved conversation."
-	return tool.New("fork", description+c.roles(), func(_ context.Context, in subrunArguments) (tool.Action, error) {
+	return tool.New(forkTool, description+c.roles(), func(_ context.Context, in subrunArguments) (tool.Action, error) {
 		return c.prepareSubrun(in, false)
 	})
 }
@@ -105,7 +108,10 @@ func (t *turn) subrun(ctx context.Context, child Child, task string) (string, er
 		}
 	}}
 	if t.user.Decide != nil {
-		user.Decide = t.decide
+		user.Decide = func(ctx context.Context, approval talk.Approval) (talk.Decision, error) {
+			approval.Title = "for " + child.Run.ID() + ": " + approval.Title
+			return t.decide(ctx, approval)
+		}
 	}
 	outcome, _ := conversation.Send(ctx, talk.Input{Text: task}, user) // the outcome has any error
 	t.spend(outcome.Usage)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/imback/imback/hooks"
@@ -54,86 +53,6 @@ type limitError struct {
 }
 
 func (e limitError) Error() string { return e.reason }
-
-// take runs the turn that the input opens, or the one that it names.
-func (t *turn) take(ctx context.Context, input talk.Input) error {
-	state := t.run.State()
-	if end := state.EndOf(input.Key); end != 0 {
-		return t.recall(end)
-	}
-	var err error
-	switch isEmpty := strings.TrimSpace(input.Text) == "" && len(input.Images) == 0; {
-	case state.Turn != 0 && (isEmpty || input.Key != "" && input.Key == state.Key):
-		err = t.takeUp(ctx, state.Turn)
-	case isEmpty:
-		err = errors.New("the prompt is empty, and there is no interrupted turn to take up")
-	default:
-		err = t.open(ctx, input)
-	}
-	if err != nil {
-		return err
-	}
-	t.worked = true
-	return t.end(ctx, t.work(ctx))
-}
-
-// recall answers a prompt that has been sent before.
-func (t *turn) recall(end int) error {
-	record, err := t.run.At(end)
-	if err != nil || record.Outcome == nil {
-		return cmp.Or(err, fmt.Errorf("%s: no outcome at byte %d", t.run.Path(), end))
-	}
-	if t.outcome = *record.Outcome; t.outcome.Ending == talk.Failed {
-		return errors.New(t.outcome.Error)
-	}
-	return nil
-}
-
-func (t *turn) open(ctx context.Context, input talk.Input) error {
-	if t.run.State().Turn != 0 {
-		if err := t.saveEnd(talk.Outcome{Ending: talk.Interrupted}); err != nil {
-			return err
-		}
-	}
-	// A prompt that no model may be sent would block the conversation for good.
-	t.prompt, t.from = input.Text, input.From
-	t.class = router.Stricter(t.class, t.setup.Router.ClassOf(input.Paths...))
-	if err := t.choose(ctx); err != nil {
-		return err
-	}
-	// The hooks mark where the turn begins in the log, so they hear of it first.
-	t.greet(ctx)
-	return t.save(runlog.Record{
-		Event:    talk.Event{Kind: talk.Prompt, Text: input.Text, From: input.From, Key: input.Key, Images: len(input.Images)},
-		Pictures: input.Images, Brief: t.run.State().Parent != "", Class: t.class,
-	})
-}
-
-// takeUp goes on with an interrupted turn, on what is left of its budgets.
-func (t *turn) takeUp(ctx context.Context, prompt int) error {
-	err := t.run.Each(prompt, t.run.State().Size, func(r runlog.Record) bool {
-		if r.Response != nil {
-			t.outcome.Usage = t.outcome.Usage.Plus(r.Response.Usage)
-		}
-		if r.Kind == talk.Prompt {
-			t.prompt, t.from = r.Text, r.From
-		} else if r.Kind == talk.Reply {
-			t.said = r.Text
-			t.outcome.Steps, t.outcome.Text = t.outcome.Steps+1, cmp.Or(r.Text, t.outcome.Text)
-		}
-		return true
-	})
-	t.greet(ctx)
-	return err
-}
-
-func (t *turn) greet(ctx context.Context) {
-	if !t.greeted {
-		t.greeted = true
-		t.hook(ctx, hooks.Event{Kind: hooks.SessionStart, Resumed: t.run.State().Size > 0})
-	}
-	t.hook(ctx, hooks.Event{Kind: hooks.Prompt, Text: t.prompt})
-}
 
 func (t *turn) work(ctx context.Context) error {
 	// An interrupted turn may have had its last reply already.

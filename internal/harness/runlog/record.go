@@ -42,6 +42,7 @@ type Record struct {
 
 	// Brief marks a prompt that a parent run wrote.
 	Brief    bool        `json:"brief,omitempty"`
+	Criteria []string    `json:"criteria,omitempty"`
 	Pictures []llm.Image `json:"pictures,omitempty"`
 	Calls    []llm.Call  `json:"calls,omitempty"`
 	Native   *llm.Native `json:"native,omitempty"`
@@ -133,6 +134,7 @@ func (r Record) withoutSecrets() Record {
 	for _, text := range texts {
 		clean(text, redactText)
 	}
+	r.Criteria = redact.All(r.Criteria)
 	r.Calls = append([]llm.Call(nil), r.Calls...)
 	for i := range r.Calls {
 		clean(&r.Calls[i].Arguments, redactArguments)

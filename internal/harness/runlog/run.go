@@ -111,7 +111,7 @@ func (r *Run) load() error {
 			state.apply(record.Record)
 		}
 	}
-	r.state = state
+	r.state, r.head = state, state.Head
 	return r.loadWindow()
 }
 

@@ -47,7 +47,8 @@ type State struct {
 	// AnchorOwed is set from a compaction until the next request.
 	AnchorOwed bool `json:"anchor_owed,omitempty"`
 
-	// Turn is the place of the prompt whose turn has not ended, and Key is its key.
+	// Prompt is the place of the last prompt. So is Turn until its turn ends, and Key is its key.
+	Prompt int         `json:"prompt,omitempty"`
 	Turn   int         `json:"turn,omitempty"`
 	Key    string      `json:"key,omitempty"`
 	Ending talk.Ending `json:"ending,omitempty"`
@@ -80,7 +81,7 @@ func (s *State) apply(r Record) {
 	case Note:
 		s.Day = cmp.Or(r.Day, s.Day)
 	case talk.Prompt:
-		s.Turn, s.Key, s.Ending = r.Seq, r.Key, ""
+		s.Prompt, s.Turn, s.Key, s.Ending = r.Seq, r.Seq, r.Key, ""
 		if s.Title == "" {
 			s.Title = textfile.Clip(textfile.OneLine(redact.Text(textfile.Head(r.Text, 8*maxTitle))), maxTitle)
 		}

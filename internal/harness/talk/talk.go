@@ -64,7 +64,7 @@ type Conversation interface {
 	Close() error
 }
 
-// Input opens a turn. An empty one takes up the turn that was interrupted.
+// Input opens a turn. An empty one takes up the last turn, if that was not done.
 type Input struct {
 	Text   string
 	Images []llm.Image
@@ -85,6 +85,9 @@ type User struct {
 	// Decide blocks until there is a decision or ctx ends. Without it, what needs one is refused.
 	Decide func(context.Context, Approval) (Decision, error)
 }
+
+// NobodyToApprove is the result of a call that needs approval in a turn with no Decide.
+const NobodyToApprove = "Not run: this needs the user's approval, and nobody is here to give it. Do what you can without it, and say what is left."
 
 // Approval is a call that waits for the user.
 type Approval struct {
