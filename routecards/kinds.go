@@ -25,7 +25,9 @@ func (x *Index) OfKind(q notekind.Query) (notes []notekind.Note, errs error) {
 	if q.LastFirst {
 		slices.Reverse(found)
 	}
-	slices.SortStableFunc(found, func(a, b kindMatch) int { return cmp.Compare(b.score, a.score) })
+	if q.Words != "" && !q.ByPath {
+		slices.SortStableFunc(found, func(a, b kindMatch) int { return cmp.Compare(b.score, a.score) })
+	}
 	for _, match := range found {
 		note, err := match.note()
 		if err != nil {

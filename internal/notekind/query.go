@@ -8,6 +8,8 @@ type Query struct {
 	// Words, if set, leaves only the notes that hold some of them, best first by
 	// BM25. Without it the order is by vault and then by path.
 	Words string
+	// ByPath keeps the order of paths even with Words.
+	ByPath bool
 	// LastFirst turns the order of paths round. Notes named by date then come newest first.
 	LastFirst bool
 	// Keep, if set, is asked about each note in that order.

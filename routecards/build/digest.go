@@ -69,6 +69,7 @@ func digest(file vault.File, data []byte) indexfile.Note {
 // setApart indexes one of the runtime's notes under its kind alone: it is no
 // pin, brings no case, and no word, path or command leads a card to it.
 func setApart(file vault.File, note vault.Note, kind notekind.Kind) indexfile.Note {
+	note.Body = withoutHeadings(note.Body)
 	kindKey, words := indexfile.KindKey(kind), weigh(note)
 	for i := range words {
 		words[i].Key = indexfile.Within(kindKey, words[i].Key)
@@ -81,6 +82,17 @@ func setApart(file vault.File, note vault.Note, kind notekind.Kind) indexfile.No
 		Source:      textfile.Clip(note.Source, maxSource),
 	}
 	return indexfile.Note{Entry: entry, Terms: append(words, indexfile.Term{Key: kindKey, Weight: indexfile.WeightOf(0)})}
+}
+
+// withoutHeadings drops the sections' headings, which all notes of a kind have alike.
+func withoutHeadings(body string) string {
+	var rest strings.Builder
+	for line := range strings.Lines(body) {
+		if !strings.HasPrefix(line, "## ") {
+			rest.WriteString(line)
+		}
+	}
+	return rest.String()
 }
 
 // storable fits a list from the front matter into an entry.
