@@ -1,0 +1,109 @@
+// Package datecue finds the time that an English question points back to, such
+// as "last Tuesday", "in March" or "the first time". It never fails: words that
+// it does not understand are left for the search.
+package datecue
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Order says which of several fitting memories is asked for.
+type Order int
+
+const (
+	Best Order = iota
+	Earliest
+	Latest
+)
+
+// Cue is what a question says about time.
+type Cue struct {
+	// From and Until bound the days that are meant, Until being the midnight
+	// after the last. Both are zero if none are named.
+	From, Until time.Time
+	Order       Order
+	// Rest is the question without the cue's words.
+	Rest string
+}
+
+// HasDays reports whether the question names any.
+func (c Cue) HasDays() bool { return !c.Until.IsZero() }
+
+// Parse reads the cues in text as of now, in now's time zone. Two cues mean all
+// the days from the one to the other. Weeks begin on Monday.
+func Parse(text string, now time.Time) Cue {
+	typed := strings.Fields(text)
+	words := make([]string, len(typed))
+	for i, word := range typed {
+		words[i] = bare(word)
+	}
+	var cue Cue
+	var rest []string
+	r := reader{today: dayOf(now)}
+	for i := 0; i < len(words); {
+		if order, used := orderAt(words[i:]); used > 0 {
+			cue.Order, i = order, i+used
+		} else if found, used := r.daysAt(words[i:]); used > 0 {
+			cue.include(found, now.Location())
+			i += used
+		} else {
+			rest, i = append(rest, typed[i]), i+1
+		}
+	}
+	cue.Rest = strings.Join(rest, " ")
+	return cue
+}
+
+func bare(word string) string {
+	word = strings.TrimFunc(strings.ToLower(word), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.TrimSuffix(strings.TrimSuffix(word, "'s"), "’s")
+}
+
+func (c *Cue) include(d days, zone *time.Location) {
+	from, until := startIn(d.from, zone), startIn(d.until, zone)
+	if !c.HasDays() || from.Before(c.From) {
+		c.From = from
+	}
+	if until.After(c.Until) {
+		c.Until = until
+	}
+}
+
+// startIn returns a day's first moment, which a change of the clocks may put after midnight.
+func startIn(day time.Time, zone *time.Location) time.Time {
+	start := time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, zone)
+	if start.Day() != day.Day() {
+		return start.Add(time.Hour)
+	}
+	return start
+}
+
+func orderAt(words []string) (Order, int) {
+	for _, phrase := range []struct {
+		words []string
+		order Order
+	}{
+		{[]string{"first", "time"}, Earliest}, {[]string{"at", "first"}, Earliest}, {[]string{"earliest"}, Earliest}, {[]string{"originally"}, Earliest},
+		{[]string{"we", "first"}, Earliest}, {[]string{"i", "first"}, Earliest}, {[]string{"you", "first"}, Earliest},
+		{[]string{"last", "time"}, Latest}, {[]string{"most", "recent"}, Latest}, {[]string{"most", "recently"}, Latest},
+		{[]string{"we", "last"}, Latest}, {[]string{"i", "last"}, Latest},
+	} {
+		size := len(phrase.words)
+		// In "where were we last week" the word belongs to the week.
+		if len(words) >= size && slices.Equal(words[:size], phrase.words) && !(phrase.words[size-1] == "last" && isPeriod(at(words, size))) {
+			return phrase.order, size
+		}
+	}
+	return Best, 0
+}
+
+// at returns a word, or "" past the end.
+func at(words []string, i int) string {
+	if i < len(words) {
+		return words[i]
+	}
+	return ""
+}
