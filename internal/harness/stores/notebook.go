@@ -1,0 +1,245 @@
+package stores
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/imback/imback/internal/harness/kept"
+	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/notefile"
+	"github.com/imback/imback/internal/notekind"
+	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/vault"
+)
+
+const (
+	notebookFolder = "local/notebook/"
+	maxRivals      = 10
+	maxRival       = 400
+)
+
+// EntryType says what sort of knowledge an entry is.
+type EntryType string
+
+const (
+	Observation EntryType = "observation"
+	Hypothesis  EntryType = "hypothesis"
+	Question    EntryType = "question"
+	Handoff     EntryType = "handoff"
+	Experiment  EntryType = "experiment"
+	Result      EntryType = "result"
+	Correction  EntryType = "correction"
+)
+
+// EntryTypes lists them all.
+func EntryTypes() []string {
+	return []string{string(Observation), string(Hypothesis), string(Question), string(Handoff), string(Experiment), string(Result), string(Correction)}
+}
+
+// Check says why t is no type.
+func (t EntryType) Check() error {
+	if !slices.Contains(EntryTypes(), string(t)) {
+		return fmt.Errorf("%q is no type of entry; give one of %s", t, strings.Join(EntryTypes(), ", "))
+	}
+	return nil
+}
+
+// Draft is an entry that is still to be written.
+type Draft struct {
+	Type       EntryType `json:"type" jsonschema:"observation, hypothesis, question, handoff, experiment, result or correction"`
+	Text       string    `json:"text"`
+	Rivals     []string  `json:"rivals,omitempty" jsonschema:"for an experiment, which needs at least one: other explanations that it must tell apart"`
+	About      int       `json:"about,omitempty" jsonschema:"the number of an earlier entry; a result must name its experiment"`
+	Supersedes int       `json:"supersedes,omitempty" jsonschema:"for a correction: the number of the entry that it replaces"`
+}
+
+// Entry is a page of the notebook. It never changes: a correction supersedes it.
+type Entry struct {
+	ID     vault.NoteID `json:"id"`
+	Number int          `json:"number"`
+	Draft
+	Source       string `json:"source"`
+	SupersededBy int    `json:"superseded_by,omitempty"`
+}
+
+func entryOf(note kept.Note) Entry {
+	number := func(text string) int {
+		n, _ := strconv.Atoi(text)
+		return n
+	}
+	return Entry{ID: note.ID, Number: number(path.Base(string(note.ID))), Source: note.Source, Draft: Draft{
+		Type: EntryType(strings.ToLower(note.Keys.Text("type"))), Text: note.Body, Rivals: note.Keys.List("rivals"),
+		About: number(note.Keys.Text("about")), Supersedes: number(note.Keys.Text("supersedes")),
+	}}
+}
+
+func (e Entry) String() string {
+	text := fmt.Sprintf("#%d %s", e.Number, e.Type)
+	if e.About > 0 {
+		text += fmt.Sprintf(", about #%d", e.About)
+	}
+	if e.Supersedes > 0 {
+		text += fmt.Sprintf(", supersedes #%d", e.Supersedes)
+	}
+	if e.SupersededBy > 0 {
+		text += fmt.Sprintf(", SUPERSEDED by #%d", e.SupersededBy)
+	}
+	text += fmt.Sprintf(" (source: %s)\n%s", e.Source, e.Text)
+	for _, rival := range e.Rivals {
+		text += "\nrival explanation: " + rival
+	}
+	return text
+}
+
+// notebook is all the entries, by number.
+type notebook map[int]*Entry
+
+func (s *Stores) readNotebook() (notebook, error) {
+	notes, err := s.load(Search{}, nil, notekind.Notebook)
+	book := notebook{}
+	for _, entry := range kept.Each(notes, entryOf) {
+		if entry.Number > 0 {
+			book[entry.Number] = &entry
+		}
+	}
+	for _, entry := range book {
+		if old := book[entry.Supersedes]; old != nil && old.Number < entry.Number {
+			old.SupersededBy = max(old.SupersededBy, entry.Number)
+		}
+	}
+	return book, err
+}
+
+// standing follows an entry's corrections to the last.
+func (b notebook) standing(entry *Entry) *Entry {
+	for entry.SupersededBy > 0 {
+		entry = b[entry.SupersededBy]
+	}
+	return entry
+}
+
+// original follows a correction back to the entry that it began as.
+func (b notebook) original(entry *Entry) *Entry {
+	for b[entry.Supersedes] != nil && entry.Supersedes < entry.Number {
+		entry = b[entry.Supersedes]
+	}
+	return entry
+}
+
+// Notebook lists the entries of a type, or of all for "". Where one was
+// superseded its correction is given, and with superseded both.
+func (s *Stores) Notebook(search Search, only EntryType, superseded bool) (entries []Entry, err error) {
+	book, bookErr := s.readNotebook()
+	found, findErr := kept.Find(s.Vault, notekind.Query{Kinds: []notekind.Kind{notekind.Notebook}, Words: strings.TrimSpace(search.Words), LastFirst: true})
+	listed := map[int]bool{}
+	for _, note := range found {
+		number, _ := strconv.Atoi(path.Base(string(note.File.ID())))
+		entry := book[number]
+		if entry == nil || only != "" && entry.Type != only {
+			continue
+		}
+		for _, e := range []*Entry{book.standing(entry), entry} {
+			if !listed[e.Number] && (superseded || e.SupersededBy == 0) {
+				entries, listed[e.Number] = append(entries, *e), true
+			}
+		}
+	}
+	return entries[:min(len(entries), cmp.Or(search.Limit, len(entries)))], errors.Join(bookErr, findErr)
+}
+
+// Write adds an entry at the end of the notebook.
+func (s *Stores) Write(ctx context.Context, d Draft) (entry Entry, err error) {
+	if d, err = d.cleaned(); err != nil {
+		return entry, err
+	}
+	title := notefile.Title(d.Text)
+	err = s.change(ctx, fmt.Sprintf("Notebook: %s: %s", d.Type, title), func(notes hermes.Notes) (contents, error) {
+		book, err := s.readNotebook()
+		if err = cmp.Or(err, book.admits(d)); err != nil {
+			return nil, err
+		}
+		file, err := book.nextFile(notes)
+		if err != nil {
+			return nil, err
+		}
+		data := kept.New(notekind.Notebook, title, d.Text, notefile.Text("type", string(d.Type)), notefile.Text("source", s.source("")),
+			notefile.List("rivals", d.Rivals), reference("about", d.About), reference("supersedes", d.Supersedes))
+		note, err := kept.Parse(file, data)
+		entry = entryOf(note)
+		return contents{file: data}, err
+	})
+	return entry, err
+}
+
+func reference(key string, number int) notefile.Field {
+	if number == 0 {
+		return notefile.Field{Key: key}
+	}
+	return notefile.Field{Key: key, Value: strconv.Itoa(number)}
+}
+
+func (b notebook) nextFile(notes hermes.Notes) (vault.File, error) {
+	last := 0
+	for number := range b {
+		last = max(last, number)
+	}
+	for number := last + 1; ; number++ {
+		file := vault.File(fmt.Sprintf("%s%06d.md", notebookFolder, number))
+		if data, err := notes.Read(file); data == nil {
+			return file, err
+		}
+	}
+}
+
+// Check says what a draft lacks, or has too much of, for its type.
+func (d Draft) Check() error {
+	switch {
+	case d.Type.Check() != nil:
+		return d.Type.Check()
+	case (d.Type == Experiment) != (len(d.Rivals) > 0) && d.Type != Correction:
+		return errors.New("an experiment needs at least one rival explanation, and no other type of entry takes any")
+	case len(d.Rivals) > maxRivals:
+		return fmt.Errorf("an experiment takes at most %d rival explanations", maxRivals)
+	case d.Type == Result && d.About == 0:
+		return errors.New("a result needs the number of the experiment that it is about")
+	case (d.Type == Correction) != (d.Supersedes != 0):
+		return errors.New("a correction needs the number of the entry that it supersedes, and no other type of entry takes one")
+	}
+	return nil
+}
+
+func (d Draft) cleaned() (_ Draft, err error) {
+	if err := d.Check(); err != nil {
+		return d, err
+	}
+	d.Rivals = slices.Clone(d.Rivals)
+	for i, rival := range d.Rivals {
+		if d.Rivals[i], err = clean(textfile.OneLine(rival), maxRival); err != nil {
+			return d, fmt.Errorf("a rival explanation: %w", err)
+		}
+	}
+	d.Text, err = clean(d.Text, maxText)
+	return d, err
+}
+
+// admits checks the entries that a draft refers to.
+func (b notebook) admits(d Draft) error {
+	for _, number := range []int{d.About, d.Supersedes} {
+		if number != 0 && b[number] == nil {
+			return fmt.Errorf("the notebook has no entry %d", number)
+		}
+	}
+	if d.Type == Result && b.original(b[d.About]).Type != Experiment {
+		return fmt.Errorf("entry %d is no experiment; write down what was seen as an observation", d.About)
+	}
+	if old := b[d.Supersedes]; old != nil && old.SupersededBy > 0 {
+		return fmt.Errorf("entry %d is superseded already; correct entry %d, which stands in its place", old.Number, b.standing(old).Number)
+	}
+	return nil
+}
