@@ -39,7 +39,7 @@ type kit struct {
 
 // equip adds every part, in the order in which a model meets them.
 func (k *kit) equip() error {
-	for _, add := range []func() error{k.addIdentity, k.addFileTools, k.addExtensions, k.addLife, k.addRefinement, k.addWakes, k.addBridges, k.addForeground} {
+	for _, add := range []func() error{k.addIdentity, k.addFileTools, k.addExtensions, k.addLife, k.addStores, k.addRefinement, k.addWakes, k.addBridges, k.addForeground} {
 		if err := add(); err != nil {
 			return err
 		}

@@ -1,3 +1,93 @@
 package harness
 
-func (k *kit) addLife() error { return nil }
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/imback/imback/internal/harness/life"
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/router"
+	"github.com/imback/imback/internal/harness/said"
+	"github.com/imback/imback/internal/harness/stores"
+	"github.com/imback/imback/internal/harness/wake"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/pastsessions"
+)
+
+// lifeTable is [life], which turns on life memory and each of the stores.
+type lifeTable struct {
+	life.Settings
+	stores.Switches
+}
+
+func readLifeTable(w *workspace.Workspace) (lifeTable, error) {
+	table := lifeTable{Settings: life.Defaults()}
+	if err := workspace.Settings(w, layout.Life, &table); err != nil {
+		return table, err
+	}
+	if err := table.Check(); err != nil {
+		return table, w.Fault(layout.Life, err)
+	}
+	return table, nil
+}
+
+// TurnedOff is the error of a command whose key in [life] is not set.
+func TurnedOff(w *workspace.Workspace, key string) error {
+	way := fmt.Sprintf("%s is off; set `%s = true` under [life] in %s", key, key, filepath.Join(w.Vault.Dir, layout.Config))
+	if w.InProject() {
+		way += ", and run `imback allow`"
+	}
+	return errors.New(way)
+}
+
+func recordOf(w *workspace.Workspace) said.Record {
+	return said.Record{Vault: w.Vault, Getenv: w.Getenv, Dir: w.Dir}
+}
+
+// Life returns the workspace's life memory, whether or not it is turned on.
+func Life(w *workspace.Workspace) (*life.Life, error) {
+	table, err := readLifeTable(w)
+	modelAt := func(ctx context.Context, level llm.Level, purpose string) (llm.Model, error) {
+		return ModelAt(ctx, w, level, purpose)
+	}
+	withheld := func(t pastsessions.Transcript) (bool, error) { return isAboveDefaultClass(w, t) }
+	return &life.Life{Record: recordOf(w), Settings: table.Settings, ModelAt: modelAt, Withheld: withheld, Now: time.Now}, err
+}
+
+// isAboveDefaultClass reports whether a conversation has seen data that other conversations may not.
+func isAboveDefaultClass(w *workspace.Workspace, t pastsessions.Transcript) (bool, error) {
+	if t.Client != pastsessions.Runtime {
+		return false, nil
+	}
+	usual, err := router.DefaultClass(w)
+	if err != nil {
+		return true, err
+	}
+	run, err := Runs(w).Open(t.Session)
+	if err != nil {
+		return true, err
+	}
+	return router.Stricter(run.State().Class, usual) != usual, nil
+}
+
+// nightlyPasses has life memory's, if that is on.
+func nightlyPasses(w *workspace.Workspace) ([]wake.Pass, error) {
+	l, err := Life(w)
+	if err != nil || !l.Memory {
+		return nil, err
+	}
+	return []wake.Pass{{Name: "life", Run: l.Nightly}}, nil
+}
+
+func (k *kit) addLife() error {
+	l, err := Life(k.Workspace)
+	if err == nil && l.Memory {
+		l.ModelAt = k.modelAt
+		k.sources, k.groups = append(k.sources, l.Carry), append(k.groups, l.Tools())
+	}
+	return err
+}

@@ -58,8 +58,6 @@ func WakeRunner(w *workspace.Workspace, turns *hub.Hub) (wake.Runner, error) {
 	return runner, err
 }
 
-func nightlyPasses(*workspace.Workspace) ([]wake.Pass, error) { return nil, nil }
-
 // tellOwner leaves the words for the owner's next prompt, in any client.
 func tellOwner(w *workspace.Workspace, _, text string) error {
 	return notice.Post(w.Vault.Dir, "woke, and says (`imback wake log` has it whole): "+textfile.Clip(textfile.OneLine(text), 300))

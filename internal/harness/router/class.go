@@ -59,6 +59,12 @@ func loadClasses(w *workspace.Workspace) (c classes, err error) {
 
 func (c classes) base() llm.Class { return Stricter(c[0].Default, c[1].Default) }
 
+// DefaultClass is the class of all work that has touched no stricter file.
+func DefaultClass(w *workspace.Workspace) (llm.Class, error) {
+	c, err := loadClasses(w)
+	return c.base(), err
+}
+
 // ClassOf returns the strictest class among files, which may be relative to the
 // workspace's folder. A link counts as itself and as its target. Of no files it is "".
 func (r *Router) ClassOf(paths ...string) (class llm.Class) {

@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/said"
+	"github.com/imback/imback/internal/harness/stores"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+type itemsResult[Item any] struct {
+	Items []Item `json:"items"`
+}
+
+func (a *app) storeCommands() []*cobra.Command {
+	return []*cobra.Command{a.deskCommand(), a.notebookCommand(), a.drawerCommand(), a.journalCommand()}
+}
+
+// openStores writes in the name of the agent whose shell runs the command, if there is one.
+func (a *app) openStores(w *workspace.Workspace) (*stores.Stores, error) {
+	if s := a.session(w.Vault); s.Session != "" {
+		return harness.Stores(w, strings.TrimSpace("agent in "+s.Client+" "+s.Session))
+	}
+	return harness.Stores(w, "user")
+}
+
+// storeLister makes cmd list a store, which it may even when the store is off.
+func storeLister[Item fmt.Stringer](a *app, cmd *cobra.Command, list func(*stores.Stores, stores.Search) ([]Item, error)) *cobra.Command {
+	var search stores.Search
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = a.inWorkspace(func(_ context.Context, w *workspace.Workspace, _ []string) error {
+		if search.Limit < 1 {
+			return usagef("--limit must be at least 1")
+		}
+		s, err := a.openStores(w)
+		if err != nil {
+			return err
+		}
+		items, err := list(s, search)
+		if len(items) == 0 && err != nil {
+			return err
+		}
+		a.warn(err)
+		return reportItems(a, items)
+	})
+	cmd.Flags().StringVar(&search.Words, "find", "", "show only what fits these `WORDS`, best first")
+	cmd.Flags().IntVar(&search.Limit, "limit", 50, "show at most `N`")
+	return cmd
+}
+
+func reportItems[Item fmt.Stringer](a *app, items []Item) error {
+	return report(a, itemsResult[Item]{append([]Item{}, items...)}, func() { printItems(a, items, "Nothing was found.") })
+}
+
+// storeWriter makes cmd write to the store that key turns on.
+func storeWriter[Item fmt.Stringer](a *app, key string, cmd *cobra.Command, write func(context.Context, *stores.Stores, []string) (Item, error)) *cobra.Command {
+	cmd.RunE = a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, args []string) error {
+		s, err := a.openStores(w)
+		if err != nil {
+			return err
+		}
+		if isOn := map[string]bool{"desk": s.On.Desk, "notebook": s.On.Notebook, "drawer": s.On.Drawer, "journal": s.On.Journal}; !isOn[key] {
+			return harness.TurnedOff(w, key)
+		}
+		item, err := write(ctx, s, args)
+		if err != nil {
+			return err
+		}
+		return report(a, item, func() { printItems(a, []Item{item}, "") })
+	})
+	return cmd
+}
+
+func (a *app) deskCommand() *cobra.Command {
+	var source, about string
+	var aliases []string
+	pin := storeWriter(a, "desk", &cobra.Command{
+		Use: "pin TEXT", Short: "Pin a line that every turn carries", Args: cobra.MinimumNArgs(1),
+		Example: `  imback desk pin "The release is frozen until the audit ends"`,
+	}, func(ctx context.Context, s *stores.Stores, args []string) (stores.DeskItem, error) {
+		return s.Pin(ctx, strings.Join(args, " "), source)
+	})
+	note := storeWriter(a, "desk", &cobra.Command{
+		Use: "note TEXT", Short: "Keep a note, perhaps about a person", Args: cobra.MinimumNArgs(1),
+		Example: `  imback desk note "Wants findings in writing" --about "the auditor" --source "their mail"`,
+	}, func(ctx context.Context, s *stores.Stores, args []string) (stores.DeskItem, error) {
+		return s.Note(ctx, strings.Join(args, " "), about, source)
+	})
+	person := storeWriter(a, "desk", &cobra.Command{
+		Use: "person NAME", Short: "Start a person's page, or add aliases", Args: cobra.MinimumNArgs(1),
+		Example: `  imback desk person "the auditor" --alias audit@example.com`,
+	}, func(ctx context.Context, s *stores.Stores, args []string) (stores.DeskItem, error) {
+		return s.Person(ctx, strings.Join(args, " "), aliases)
+	})
+	merge := storeWriter(a, "desk", &cobra.Command{
+		Use: "merge FROM INTO", Short: "Make two people one, and lose nothing", Args: cobra.ExactArgs(2),
+		Example: `  imback desk merge "the reviewer" "the auditor"`,
+	}, func(ctx context.Context, s *stores.Stores, args []string) (stores.DeskItem, error) {
+		return s.Merge(ctx, args[0], args[1])
+	})
+	for _, cmd := range []*cobra.Command{pin, note} {
+		cmd.Flags().StringVar(&source, "source", "", "`WHERE` it comes from")
+	}
+	note.Flags().StringVar(&about, "about", "", "any `NAME` of the person that it is about")
+	person.Flags().StringArrayVar(&aliases, "alias", nil, "another `NAME` of the same person (repeats)")
+	cmd := storeLister(a, &cobra.Command{
+		Use: "desk", Short: "Pins, notes and people that the runtime carries by relevance",
+		Long:    "List the desk. `imback forget ID` takes something off it.",
+		Example: "  imback desk\n  imback desk --find audit",
+	}, (*stores.Stores).Desk)
+	cmd.AddCommand(pin, note, person, merge)
+	return cmd
+}
+
+func (a *app) notebookCommand() *cobra.Command {
+	var draft stores.Draft
+	add := storeWriter(a, "notebook", &cobra.Command{
+		Use: "add TYPE TEXT", Short: "Add an entry", Args: cobra.MinimumNArgs(2), ValidArgs: stores.EntryTypes(),
+		Long: "Add an entry, whose type is one of:\n" + strings.Join(stores.EntryTypes(), ", ") + ".",
+		Example: `  imback notebook add experiment "Run it with the cache off" --rival "The disk is full"
+  imback notebook add result "Still slow" --about 1
+  imback notebook add correction "The cache was on after all" --supersedes 2`,
+	}, func(ctx context.Context, s *stores.Stores, args []string) (stores.Entry, error) {
+		draft.Type, draft.Text = stores.EntryType(args[0]), strings.Join(args[1:], " ")
+		if err := draft.Check(); err != nil {
+			return stores.Entry{}, usageError{err}
+		}
+		return s.Write(ctx, draft)
+	})
+	add.Flags().StringArrayVar(&draft.Rivals, "rival", nil, "an `EXPLANATION` that the experiment must tell from yours (repeats)")
+	add.Flags().IntVar(&draft.About, "about", 0, "the `NUMBER` of an earlier entry; for a result, its experiment")
+	add.Flags().IntVar(&draft.Supersedes, "supersedes", 0, "the `NUMBER` of the entry that a correction replaces")
+	var only string
+	var superseded bool
+	cmd := storeLister(a, &cobra.Command{
+		Use: "notebook", Short: "An append-only record of what was seen, thought and tried",
+		Example: "  imback notebook --type question\n  imback notebook --find cache --superseded",
+	}, func(s *stores.Stores, search stores.Search) ([]stores.Entry, error) {
+		if err := stores.EntryType(only).Check(); only != "" && err != nil {
+			return nil, usageError{err}
+		}
+		return s.Notebook(search, stores.EntryType(only), superseded)
+	})
+	cmd.Flags().StringVar(&only, "type", "", "show only entries of this `TYPE`")
+	cmd.Flags().BoolVar(&superseded, "superseded", false, "also show the entries that were corrected")
+	cmd.AddCommand(add)
+	return cmd
+}
+
+func (a *app) drawerCommand() *cobra.Command {
+	var speaker, why string
+	keep := storeWriter(a, "drawer", &cobra.Command{
+		Use: "keep WORDS", Short: "Keep exact words, if a real message holds them", Args: cobra.MinimumNArgs(1),
+		Example: `  imback drawer keep "ship it when it is boring" --why "How we judge a release"`,
+	}, func(ctx context.Context, s *stores.Stores, args []string) (stores.Quotation, error) {
+		return s.Keep(ctx, strings.Join(args, " "), said.Speaker(speaker), why)
+	})
+	keep.Flags().StringVar(&speaker, "speaker", string(said.User), "`WHO` said them: user or assistant")
+	keep.Flags().StringVar(&why, "why", "", "the `REASON` to keep them")
+	verify := &cobra.Command{
+		Use: "verify", Short: "Hold each quotation to its hash and its message", Args: cobra.NoArgs,
+		Long:    "Look each quotation up in its message again. The exit code is 1 if any was altered.",
+		Example: "  imback drawer verify",
+		RunE:    a.inWorkspace(a.verifyDrawer),
+	}
+	cmd := storeLister(a, &cobra.Command{
+		Use: "drawer", Short: "Exact words, each checked against a real message",
+		Example: "  imback drawer\n  imback drawer --find release",
+	}, (*stores.Stores).Drawer)
+	cmd.AddCommand(keep, verify)
+	return cmd
+}
+
+func (a *app) verifyDrawer(ctx context.Context, w *workspace.Workspace, _ []string) error {
+	s, err := a.openStores(w)
+	if err != nil {
+		return err
+	}
+	quotations, verifyErr := s.Verify(ctx)
+	if err := reportItems(a, quotations); err != nil {
+		return err
+	}
+	if verifyErr == nil && slices.ContainsFunc(quotations, func(q stores.Quotation) bool { return q.State == stores.Altered }) {
+		return exitStatus(exitFailed)
+	}
+	return verifyErr
+}
+
+func (a *app) journalCommand() *cobra.Command {
+	cmd := storeLister(a, &cobra.Command{
+		Use: "journal", Short: "A dated journal that only grows",
+		Example: "  imback journal --limit 3\n  imback journal --find \"last week\"",
+	}, (*stores.Stores).Journal)
+	cmd.AddCommand(storeWriter(a, "journal", &cobra.Command{
+		Use: "add TEXT", Short: "Add an entry to today's page", Args: cobra.MinimumNArgs(1),
+		Example: `  imback journal add "The migration went through at the second try"`,
+	}, func(ctx context.Context, s *stores.Stores, args []string) (stores.JournalDay, error) {
+		return s.Append(ctx, strings.Join(args, " "))
+	}))
+	return cmd
+}

@@ -1,0 +1,53 @@
+package life
+
+import (
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/imback/imback/internal/harness/life/datecue"
+	"github.com/imback/imback/internal/wordset"
+)
+
+// questionEnd is how much is read at each end of a long question.
+const questionEnd = 2 << 10
+
+// Words that ask about the past, and words that go with them. Neither says what is looked for.
+const (
+	askingWords wordset.Set = ` remember recall remind happened talk talked talking discuss discussed mention mentioned said told
+		decided agreed spoke did were `
+	idleWords wordset.Set = ` what what's when where which who how why do does was is are we i you me us our my your it that the a an about of on in at to
+		and between from anything something everything say tell decide happen work worked working doing up came come ever please can could `
+)
+
+// question is what someone asked, taken apart.
+type question struct {
+	text string
+	// subject is the words that say what is looked for.
+	subject []string
+	order   datecue.Order
+	// days is zero unless the question names some.
+	days Period
+	// asksBack says that the question is about the past.
+	asksBack bool
+	// judged says that a model chooses among the hits.
+	judged bool
+}
+
+func parseQuestion(text string, now time.Time) question {
+	text = bothEnds(text, 2*questionEnd)
+	cue := datecue.Parse(text, now)
+	q := question{text: text, order: cue.Order}
+	if cue.HasDays() {
+		q.days = between(cue.From, cue.Until.Add(-time.Second))
+	}
+	for word := range strings.FieldsSeq(cue.Rest) {
+		switch bare := strings.ToLower(strings.TrimFunc(word, unicode.IsPunct)); {
+		case askingWords.Has(bare):
+			q.asksBack = true
+		case bare != "" && !idleWords.Has(bare):
+			q.subject = append(q.subject, word)
+		}
+	}
+	return q
+}

@@ -1,0 +1,25 @@
+package harness
+
+import (
+	"time"
+
+	"github.com/imback/imback/internal/harness/stores"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+// Stores returns the desk, notebook, drawer and journal as author writes to them, whether or not they are on.
+func Stores(w *workspace.Workspace, author string) (*stores.Stores, error) {
+	table, err := readLifeTable(w)
+	return &stores.Stores{Record: recordOf(w), On: table.Switches, Author: author, Now: time.Now}, err
+}
+
+func (k *kit) addStores() error {
+	s, err := Stores(k.Workspace, "assistant in imback "+k.conversation)
+	if err != nil {
+		return err
+	}
+	if k.groups = append(k.groups, s.Tools()...); s.On.Desk {
+		k.sources = append(k.sources, s.CarryDesk)
+	}
+	return nil
+}
