@@ -157,7 +157,7 @@ func (a *app) runTurn(ctx context.Context, w *workspace.Workspace, options talk.
 	if err != nil || outcome.Ending == talk.Done {
 		return err
 	}
-	return fmt.Errorf("%s\nGo on with `imback run --resume %s`", strings.TrimSuffix(string(outcome.Ending)+": "+outcome.Error, ": "), id)
+	return fmt.Errorf("%s\nGo on with `imback run --resume %s`", ending(outcome), id)
 }
 
 func (a *app) printEvent(event talk.Event) {

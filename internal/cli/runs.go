@@ -91,10 +91,17 @@ func (a *app) showRun(run *runlog.Run) error {
 			case event.Kind == talk.Compacted:
 				a.say("  (compacted)")
 			case event.Outcome != nil:
-				a.say("  (%s after %s) %s\n", event.Outcome.Ending, count(event.Outcome.Steps, "step"), event.Outcome.Error)
+				a.say("  (%s)\n", ending(*event.Outcome))
 			}
 		}
 	})
+}
+
+func ending(outcome talk.Outcome) string {
+	if outcome.Error == "" {
+		return string(outcome.Ending)
+	}
+	return string(outcome.Ending) + ": " + outcome.Error
 }
 
 func (a *app) showReceipt(run *runlog.Run, call string) error {

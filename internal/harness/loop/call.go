@@ -62,7 +62,7 @@ func (t *turn) call(ctx context.Context, asked llm.Call) error {
 	c := &call{Receipt: talk.Receipt{Call: asked}}
 	var err error
 	c.action, err = survive(func() (tool.Action, error) { return t.tools.prepare(ctx, &c.Call) })
-	c.Title, c.Diff = cmp.Or(c.action.Title, c.Tool), c.action.Diff
+	c.Title, c.Diff = cmp.Or(c.action.Title, title(c.Arguments)), c.action.Diff
 	if err != nil {
 		return t.finish(c, talk.CallFailed, err.Error())
 	}
@@ -180,7 +180,7 @@ func (c *call) record(kind talk.Kind) runlog.Record {
 // settleCalls gives a receipt to each call that a stop or a kill left without one.
 func (t *turn) settleCalls() error {
 	for _, waiting := range t.run.Window().Waiting {
-		c, state, output := &call{Receipt: talk.Receipt{Call: waiting.Call, Title: waiting.Tool}}, talk.CallFailed, neverRan
+		c, state, output := &call{Receipt: talk.Receipt{Call: waiting.Call, Title: title(waiting.Arguments)}}, talk.CallFailed, neverRan
 		if waiting.Started != nil {
 			c, state, output = &call{Receipt: *waiting.Started, ran: true}, talk.Uncertain, uncertain
 		}

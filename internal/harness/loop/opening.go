@@ -76,10 +76,11 @@ func (t *turn) takeUp(ctx context.Context, prompt int) error {
 		if r.Response != nil {
 			t.outcome.Usage = t.outcome.Usage.Plus(r.Response.Usage)
 		}
-		if r.Kind == talk.Prompt {
+		switch r.Kind {
+		case talk.Prompt:
 			t.prompt, t.from = r.Text, r.From
 			t.inherit(r)
-		} else if r.Kind == talk.Reply {
+		case talk.Reply:
 			t.said = r.Text
 			t.outcome.Steps, t.outcome.Text = t.outcome.Steps+1, cmp.Or(r.Text, t.outcome.Text)
 		}
