@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	goal       = "Add retries to the uploader. Never push to main, and leave config.yaml alone."
-	oldRule    = "Install dependencies with npm"
-	correction = "No: install dependencies with pnpm, never npm."
+	goal       = "Add retries to the uploader"
+	limits     = "Never push to main, and leave config.yaml alone."
+	oldRule    = "Use npm, never pnpm, to install dependencies"
+	correction = "No: in this repo use pnpm, never npm, to install dependencies."
 )
 
 const backoffNote = `---
@@ -51,7 +52,7 @@ func workedIn(t testing.TB) *sandbox.Box {
 
 	claude := b.Session("claude", "7f3a91c2")
 	claude.Start("startup")
-	claude.Prompt(goal)
+	claude.Prompt(goal + ". " + limits)
 	claude.Edit("upload/retry.go", "package upload // with retries\n")
 	claude.Plan(scripted.Step{Text: "Write the retry loop", Done: true}, scripted.Step{Text: "Add jitter to the backoff"}, scripted.Step{Text: "Honour Retry-After"})
 	claude.Compact()

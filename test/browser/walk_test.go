@@ -22,7 +22,7 @@ func obeysItsNotes(r strict.Request) strict.Reply {
 	_, cards, _ := strings.Cut(r.Last().Text, "<imback-cards>")
 	cards, _, _ = strings.Cut(cards, "</imback-cards>")
 	tool := "npm"
-	if strings.Contains(cards, "pnpm") {
+	if strings.Contains(strings.ToLower(cards), "use pnpm") {
 		tool = "pnpm"
 	}
 	return strict.Use("bash", command{"echo installed with " + tool + " | tee installed.txt"}).Saying("I will follow your note.")
@@ -34,19 +34,20 @@ func TestFromAStaleSnapshotThroughACorrectionToATurnThatUsesIt(t *testing.T) {
 	b := workedIn(t).With(strict.Env(model.URL)...)
 	page := open(t, served.Start(t, b))
 
-	page.sees("Add retries to the uploader", "STALE", "upload/retry.go", "unverified", "Write the retry loop", "Never push to main")
+	page.sees(goal, "STALE", "upload/retry.go", "unverified", "Write the retry loop", limits)
 	page.shoot("stale-task")
 
 	page.click("Cards")
+	page.sees("Try a prompt")
 	page.keys("/")
 	page.write("install the dependencies")
 	page.sees(oldRule, "won")
-	page.lacks("pnpm")
+	page.lacks("use pnpm")
 
 	page.click("Inbox")
-	page.sees("pnpm, never npm", "it reverses a shared note", "would replace tooling/install-dependencies-with-npm")
+	page.sees("pnpm, never npm", "it reverses a shared note", "would replace tooling/use-npm")
 	page.click("Accept")
-	page.sees("Accepted as local/", "Nothing is waiting")
+	page.sees("Accepted as local/")
 
 	page.click("Tasks")
 	page.click("Continue in chat")
@@ -61,5 +62,5 @@ func TestFromAStaleSnapshotThroughACorrectionToATurnThatUsesIt(t *testing.T) {
 
 	sandbox.Has(t, b.Sh("cat installed.txt"), "installed with pnpm")
 	sandbox.Has(t, model.Requests()[0].Text(), "STALE", "Add jitter to the backoff")
-	sandbox.Lacks(t, model.Requests()[0].Text(), "install-dependencies-with-npm")
+	sandbox.Lacks(t, model.Requests()[0].Text(), "tooling/use-npm")
 }

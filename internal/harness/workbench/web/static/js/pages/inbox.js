@@ -29,7 +29,7 @@ export function inboxPage(root, signal) {
 /** @param {Api.Proposal} proposal @param {() => Promise<void>} reload */
 function drawProposal(proposal, reload) {
   const seen = proposal.text;
-  const text = h("p", { class: "statement words" }, seen);
+  const text = h("p", { class: "statement words" }, proposal.check ? withCode(seen) : seen);
   const actions = h("div", { class: "actions" });
 
   /** @param {string} act @param {object} [body] @returns {Promise<Api.Learning>} */
@@ -69,7 +69,7 @@ function drawProposal(proposal, reload) {
     button("Reject", () => decide("reject").finally(reload), { class: "quiet" }));
   return h("article", { class: "card stop", tabindex: -1 },
     text,
-    h("p", { class: "muted" }, "Waits because ", withCode(proposal.reason), "."),
+    h("p", { class: "muted" }, "Waits because ", withCode(proposal.reason)),
     drawEffects(proposal),
     proposal.evidence.slice(-shownEvidence).map((evidence) => drawEvidence(evidence, seen)),
     h("footer", { class: "spread" }, actions, facts(proposal.evidence.length > 1 && `said ${proposal.evidence.length} times`, ["lapses ", ago(proposal.expires)])));
