@@ -14,13 +14,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/imback/imback/test/sandbox"
 	"github.com/imback/imback/test/served"
 )
 
-const patience = 20 * time.Second
+const patience = time.Minute
 
 var (
 	// browser is started by the first test that needs it, and ends with the process.
@@ -151,17 +153,35 @@ func (p tab) click(label string) {
 	p.do(chromedp.MouseClickXY(at[0], at[1]))
 }
 
-// keys types into whatever has the focus.
-func (p tab) keys(keys string, options ...chromedp.KeyOption) {
+// keys presses each key as a keyboard does, where a handler may keep its character from being typed.
+func (p tab) keys(keys string, modifiers ...chromedp.Modifier) {
 	p.t.Helper()
-	p.do(chromedp.KeyEvent(keys, options...))
+	for _, r := range keys {
+		key := kb.Keys[r]
+		event := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: key.Windows}
+		for _, modifier := range modifiers {
+			event.Modifiers |= int64(modifier)
+		}
+		if len(modifiers) == 0 {
+			event.Text = key.Text
+		}
+		if _, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, event); err != nil {
+			p.t.Fatal(err)
+		}
+	}
 }
 
-// write waits for a field to take the focus, and types into it.
+// write waits for a field to take the focus and types into it. A final "\r" is the Enter key.
 func (p tab) write(text string) {
 	p.t.Helper()
 	p.until(`document.activeElement.matches("textarea, input")`)
-	p.keys(text)
+	words, enter := strings.CutSuffix(text, "\r")
+	if _, err := chromedp.Call(p.ctx, input.InsertText, input.InsertTextParams{Text: words}); err != nil {
+		p.t.Fatal(err)
+	}
+	if enter {
+		p.keys("\r")
+	}
 }
 
 // visit goes to a route, and waits until nothing is loading.

@@ -34,9 +34,9 @@ func TestANoteIsFoundEditedAndRolledBackByKeyboardAlone(t *testing.T) {
 
 	page.keys("e")
 	page.until(`document.activeElement.matches(".source")`)
-	page.keys(kb.End, chromedp.KeyModifiers(chromedp.ModifierCtrl))
+	page.keys(kb.End, chromedp.ModifierCtrl)
 	page.write("So do pelicans.")
-	page.keys("s", chromedp.KeyModifiers(chromedp.ModifierCtrl))
+	page.keys("s", chromedp.ModifierCtrl)
 	page.sees("Saved.", "right of way. So do pelicans.")
 	sandbox.Has(t, b.Imback("cards", "do pelicans and zebras have right of way"), "wildlife/crossing")
 
@@ -58,7 +58,7 @@ func TestAnEditThatRacesAnotherWriterIsAConflict(t *testing.T) {
 	b := withNotes(t, 1)
 	page := open(t, served.Start(t, b))
 	page.visit("notes/wildlife/crossing?view=edit")
-	page.keys(kb.End, chromedp.KeyModifiers(chromedp.ModifierCtrl))
+	page.keys(kb.End, chromedp.ModifierCtrl)
 	page.write("Mine.")
 	b.Sh("echo Theirs. >> " + crossing)
 

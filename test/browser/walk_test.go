@@ -17,7 +17,7 @@ type command struct {
 // turn can only go right if the accepted note reaches it.
 func obeysItsNotes(r strict.Request) strict.Reply {
 	if result := r.LastResult(); result != "" {
-		return strict.Say("The dependencies are in: **" + strings.TrimSpace(result) + "**.\n\n1. The task was STALE, so I will reread `upload/retry.go`.\n2. Then I will add jitter to the backoff.")
+		return strict.Say("The dependencies are in: **" + strings.TrimSpace(result) + "**. The task is STALE, since `upload/retry.go` has changed.")
 	}
 	_, cards, _ := strings.Cut(r.Last().Text, "<imback-cards>")
 	cards, _, _ = strings.Cut(cards, "</imback-cards>")
@@ -25,7 +25,7 @@ func obeysItsNotes(r strict.Request) strict.Reply {
 	if strings.Contains(strings.ToLower(cards), "use pnpm") {
 		tool = "pnpm"
 	}
-	return strict.Use("bash", command{"echo installed with " + tool + " | tee installed.txt"}).Saying("I will follow your note.")
+	return strict.Use("bash", command{"echo installed with " + tool + " | tee installed.txt"}).Saying("One of your notes covers this.")
 }
 
 func TestFromAStaleSnapshotThroughACorrectionToATurnThatUsesIt(t *testing.T) {
@@ -51,16 +51,18 @@ func TestFromAStaleSnapshotThroughACorrectionToATurnThatUsesIt(t *testing.T) {
 
 	page.click("Tasks")
 	page.click("Continue in chat")
-	page.write(" Install the dependencies first.\n")
+	page.write(" Install the dependencies first.\r")
 	page.sees("Allow bash?", "echo installed with pnpm")
 	page.shoot("approval")
 	page.click("Approve")
 	page.sees("The dependencies are in: installed with pnpm", "succeeded")
+	page.lacks("Working")
 	page.click("Carried")
 	page.sees("cards", "rode")
 	page.shoot("turn")
 
 	sandbox.Has(t, b.Sh("cat installed.txt"), "installed with pnpm")
+	sandbox.Has(t, model.Requests()[0].Text(), "Continue the task. Install the dependencies first.")
 	sandbox.Has(t, model.Requests()[0].Text(), "STALE", "Add jitter to the backoff")
 	sandbox.Lacks(t, model.Requests()[0].Text(), "tooling/use-npm")
 }

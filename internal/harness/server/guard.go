@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"path"
 	"strings"
 
 	"golang.org/x/time/rate"
@@ -41,12 +40,12 @@ func Answer[T any](w http.ResponseWriter, status int, body T) {
 // guard stands before every route.
 type guard struct {
 	token string
-	next  http.Handler
+	next  *http.ServeMux
 	// Strangers have an allowance of their own, so that they cannot use up the owner's.
 	owner, strangers *rate.Limiter
 }
 
-func newGuard(token string, next http.Handler) *guard {
+func newGuard(token string, next *http.ServeMux) *guard {
 	return &guard{token: token, next: next, owner: rate.NewLimiter(perSecond, burst), strangers: rate.NewLimiter(perSecond, burst)}
 }
 
@@ -77,7 +76,9 @@ func (g *guard) judge(r *http.Request) (status int, why string) {
 	// Any port passes, since a tunnel may change it. A site that rebinds its name to loopback still sends that name.
 	_, onLoopback := loopback((&url.URL{Host: r.Host}).Hostname())
 	origin := r.Header.Get("Origin")
-	needsToken := strings.HasPrefix(path.Clean(r.URL.Path)+"/", "/api/")
+	// The route decides, since one route has many spellings.
+	_, route := g.next.Handler(r)
+	needsToken := strings.Contains(route, "/api/") || strings.HasPrefix(r.URL.Path, "/api/")
 	switch {
 	case !onLoopback:
 		return http.StatusForbidden, "this server answers only to localhost, 127.0.0.1 or [::1]"

@@ -201,6 +201,10 @@ func (h *Hub) Quiet() (since time.Time, quiet bool) {
 func (h *Hub) Running() map[string]Live {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	return h.running()
+}
+
+func (h *Hub) running() map[string]Live {
 	running := map[string]Live{}
 	for id, s := range h.seats {
 		if s.turn != nil {

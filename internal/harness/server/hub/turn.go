@@ -97,7 +97,7 @@ func (h *Hub) launch(s *seat, which talk.Options, input talk.Input, user talk.Us
 		return s.turn, nil
 	case s.turn != nil:
 		return nil, talk.ErrBusy
-	case h.working >= maxTurns:
+	case len(h.running()) >= maxTurns:
 		return nil, ErrFull
 	}
 	ctx, stop := context.WithCancel(h.life)

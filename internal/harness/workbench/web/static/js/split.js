@@ -15,6 +15,7 @@ import { href } from "./route.js";
  * @property {(signal: AbortSignal) => Promise<Child>} list
  * @property {(route: Route, signal: AbortSignal) => Promise<Child>} item
  * @property {boolean} [openFirst] On a wide screen, opens the first row if the route names none.
+ * @property {boolean} [perishable] Draws the item again when the user comes back to the tab.
  */
 
 /** @param {string} address @param {Child} title @param {Children} below */
@@ -49,17 +50,29 @@ export function split(root, signal, panes) {
   }
 
   /** @param {Route} route */
+  function reloadItem(route) {
+    const showing = nextItem();
+    return load(item, showing, () => panes.item(route, showing));
+  }
+
+  function onReturn() {
+    if (document.hidden || !current) return;
+    reloadList();
+    if (panes.perishable) reloadItem(current);
+  }
+
+  /** @param {Route} route */
   function show(route) {
     const first = !current;
     current = route;
     back.href = href(route.page);
     frame.classList.toggle("open", route.id !== "");
     markCurrent();
-    const showing = nextItem();
     if (!first && !rows.checkVisibility()) detail.focus();
-    load(item, showing, () => panes.item(route, showing)).then(() => detail.scrollTo(0, 0));
+    reloadItem(route).then(() => detail.scrollTo(0, 0));
     if (first || (panes.openFirst && !route.id)) reloadList();
   }
 
+  document.addEventListener("visibilitychange", onReturn, { signal });
   return { show, reloadList };
 }

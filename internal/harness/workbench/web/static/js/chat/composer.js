@@ -47,9 +47,10 @@ function attachments(onChange) {
 /**
  * @param {string} chat Its id, or "" for a new one.
  * @param {(message: Api.Message) => Promise<unknown>} deliver
+ * @param {HTMLElement} settings
  * @param {() => unknown} [stop]
  */
-export function composer(chat, deliver, stop = () => {}) {
+export function composer(chat, deliver, settings, stop = () => {}) {
   const name = `chat ${chat}`;
   /** @type {{text: string, key?: string} | null} */
   const kept = readDraft(name);
@@ -79,8 +80,9 @@ export function composer(chat, deliver, stop = () => {}) {
 
   const sendButton = button("Send", send, { class: "primary" });
   const stopButton = button("Stop", stop, { hidden: true, "aria-keyshortcuts": "Escape" });
-  const tools = h("div", { class: "spread" }, iconButton("attach", "Attach pictures, PDFs or text files", () => attached.picker.click()), sendButton, stopButton);
+  const tools = h("div", { class: "spread" }, iconButton("attach", "Attach pictures, PDFs or text files", () => attached.picker.click()), settings, sendButton, stopButton);
   const node = h("div", { class: "composer" }, attached.list, field, tools, attached.picker);
+  field.selectionStart = field.value.length;
   field.addEventListener("input", edited);
   field.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

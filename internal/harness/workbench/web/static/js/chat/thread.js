@@ -4,11 +4,12 @@ import { fill, h } from "../dom.js";
 import { dropDraft, keepDraft, readDraft } from "../drafts.js";
 import { short } from "../format.js";
 import { prose } from "../markup.js";
-import { button, callout, empty, explain, facts, toast } from "../parts.js";
+import { button, callout, empty, explain, facts } from "../parts.js";
 import { go, href } from "../route.js";
 import { drawApproval } from "./approval.js";
 import { composer } from "./composer.js";
 import { follow } from "./follow.js";
+import { settings } from "./settings.js";
 import { transcript } from "./transcript.js";
 
 /** @param {string} id */
@@ -16,21 +17,23 @@ const pathOf = (id) => `chats/${encodeURIComponent(id)}`;
 
 /** @param {string | undefined} noModel Says what to set, if no model is configured. */
 export function drawNewChat(noModel) {
-  if (noModel) return empty("chat", "Chat needs a model", "Every other page works without one. Once it is set, start `imback serve` again.", callout("plain", h("span", { class: "words" }, explain(noModel))));
+  const controls = settings(async () => {});
 
   /** A second try goes to the conversation of the first. @param {Api.Message} message */
   async function deliver(message) {
     /** @type {{id: string, key: string} | null} */
     const tried = readDraft("first message");
     /** @type {{id: string}} */
-    const { id } = tried?.key === message.key ? tried : await change("chats");
+    const { id } = tried?.key === message.key ? tried : await change("chats", controls.chosen());
     keepDraft("first message", { id, key: message.key });
     await change(`${pathOf(id)}/messages`, message);
     dropDraft("first message");
     go(href("chat", id));
   }
-  const welcome = empty("chat", "What shall we work on?", "This agent shares its memory with Claude Code and Codex, and asks before it changes anything.");
-  return h("div", { class: "thread" }, h("div", { class: "scroll" }, welcome), h("div", { class: "dock" }, composer("", deliver).node));
+  const welcome = noModel
+    ? empty("chat", "Chat needs a model", "Set a key and start `imback serve` again, or name a local model below. No other page needs one.", callout("plain", h("span", {}, explain(noModel))))
+    : empty("chat", "What shall we work on?", "This agent shares its memory with Claude Code and Codex, and asks before it changes anything.");
+  return h("div", { class: "thread" }, h("div", { class: "scroll" }, welcome), h("div", { class: "dock" }, composer("", deliver, controls.node).node));
 }
 
 /** @param {string} id @param {AbortSignal} signal @param {() => unknown} onPhase Called when a turn starts, waits or ends. */
@@ -38,20 +41,27 @@ export async function drawThread(id, signal, onPhase) {
   /** @type {Api.ChatPage} */
   const page = await get(pathOf(id), signal);
   const path = pathOf(page.status.id);
-  const header = drawHeader(path);
+  const header = h("header");
+  const controls = settings((changed) => change(`${path}/settings`, changed));
   const saved = transcript(path, page);
-  const box = composer(id, (message) => change(`${path}/messages`, message), () => change(`${path}/stop`));
+  const box = composer(id, (message) => change(`${path}/messages`, message), controls.node, () => change(`${path}/stop`));
   const [live, approvals] = [h("div", { class: "live" }), h("div")];
   let phase = "";
 
   /** A reload may come between the saving of a message and the answer that says so. @param {Api.Event[]} events */
   const note = (events) => events.forEach(({ key }) => box.saved(key));
 
+  /** @param {Api.Status} status */
+  function showStatus(status) {
+    fill(header, drawHeader(status));
+    controls.show(status);
+  }
+
   /** @param {Api.Update} update */
   function update(update) {
     note(update.events);
     saved.append(update.events);
-    header.show(update.status);
+    showStatus(update.status);
     box.setRunning(update.running);
     fill(live, update.running || update.status.busy ? drawLive(update) : update.status.ending === "interrupted" && drawInterrupted(path, !update.status.channel));
     // Drawing an approval again would drop what has been typed into it.
@@ -64,11 +74,11 @@ export async function drawThread(id, signal, onPhase) {
 
   const lost = () => fill(live, callout("warn", "The server is not answering. All that you see is saved, and this page keeps trying."));
   note(page.events);
-  header.show(page.status);
+  showStatus(page.status);
   follow(path, page.events.at(-1)?.seq ?? 0, signal, { update, lost });
   const elsewhere = page.status.channel && callout("plain", `This conversation belongs to ${page.status.channel}, and can only be read here.`);
   return h("div", { class: "thread" },
-    header.node,
+    header,
     h("div", { class: "scroll", tabindex: 0, "aria-label": "Messages" }, h("div", { class: "messages" }, saved.node, live)),
     h("div", { class: "dock" }, approvals, elsewhere || box.node));
 }
@@ -87,21 +97,8 @@ function drawInterrupted(path, canFinish) {
   return callout("warn", h("span", {}, "This turn was interrupted. Everything up to here is saved."), finish);
 }
 
-/** @param {string} path */
-function drawHeader(path) {
-  const [title, about] = [h("h2"), h("div")];
-  const auto = h("input", { type: "checkbox" });
-  auto.addEventListener("change", () =>
-    change(`${path}/settings`, { auto_approve: auto.checked }).catch((error) => {
-      auto.checked = !auto.checked;
-      toast("bad", explain(error));
-    }));
-  /** @param {Api.Status} status */
-  function show(status) {
-    const { model, tokens, window, usage } = status;
-    title.textContent = status.title || "Untitled";
-    auto.checked = status.auto_approve;
-    fill(about, facts(model, tokens > 0 && `${short(tokens)}${window > 0 ? ` of ${short(window)}` : ""} tokens`, usage.cost > 0 && `$${usage.cost.toFixed(2)}`));
-  }
-  return { show, node: h("header", { class: "spread" }, h("div", {}, title, about), h("label", { class: "check" }, auto, "Auto-approve")) };
-}
+/** @param {Api.Status} status */
+const drawHeader = ({ title, tokens, window, usage }) => [
+  h("h2", {}, title || "Untitled"),
+  facts(tokens > 0 && `${short(tokens)}${window > 0 ? ` of ${short(window)}` : ""} tokens`, usage.cost > 0 && `$${usage.cost.toFixed(2)}`),
+];

@@ -41,6 +41,8 @@ export function transcript(path, page) {
     [first, ended, earlier.hidden] = [events[0]?.seq, unstarted(events), !more];
   }
 
+  // The column grows upwards, which would push what was just opened out of view.
+  node.addEventListener("toggle", () => document.activeElement?.closest("summary")?.scrollIntoView({ block: "nearest" }), { capture: true });
   node.append(draw(page.events));
   return { node, append: (/** @type {Api.Event[]} */ events) => node.append(draw(events)) };
 }

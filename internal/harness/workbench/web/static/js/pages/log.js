@@ -17,7 +17,7 @@ export function logPage(root, signal, route) {
   const filters = {
     kind: select("Kind", { "": "All evidence", decision: "Decisions", failure: "Tool failures", write: "Memory writes", injection: "Injections", hook: "Hook runs", tool: "MCP calls" }),
     client: select("Client", { "": "Every client", claude: "Claude Code", codex: "Codex", imback: "imback" }),
-    hours: select("Since", { "": "Any time", 1: "Last hour", 24: "Last day", 168: "Last week" }),
+    hours: select("Since", { "": "Any time", 1: "Last hour", 24: "Last day", 168: "Last week" }, ""),
     session: field("Session", route.query.get("session") ?? ""),
     rule: field("Rule"),
   };

@@ -15,7 +15,9 @@ const newNote = ".new";
 /** @type {import("../route.js").Page} */
 export function notesPage(root, signal) {
   const search = h("input", { type: "search", placeholder: "Search notes", "aria-label": "Search notes", "aria-keyshortcuts": "/" });
+  // Files change while the user is elsewhere.
   let scanned = false;
+  document.addEventListener("visibilitychange", () => (scanned = false), { signal });
 
   /** @param {number} offset @param {AbortSignal} listing */
   async function listPage(offset, listing) {

@@ -25,6 +25,7 @@ export function sessionsPage(root, signal) {
   return split(root, signal, {
     title: "Sessions",
     openFirst: true,
+    perishable: true,
     list: (listing) => paged((offset) => listPage(offset, listing)),
     item: async ({ id }, showing) => id && drawSession(id, showing),
   }).show;

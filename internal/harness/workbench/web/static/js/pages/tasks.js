@@ -1,7 +1,7 @@
 // Tasks, each compared with the working tree as it is now.
 import { change, get } from "../api.js";
 import { fill, h } from "../dom.js";
-import { keepDraft } from "../drafts.js";
+import { keepDraft, readDraft } from "../drafts.js";
 import { ago, clientName, count } from "../format.js";
 import { badge, button, callout, empty, facts, problems, section, table, toast } from "../parts.js";
 import { go, href } from "../route.js";
@@ -22,6 +22,7 @@ export function tasksPage(root, signal) {
   const panes = split(root, signal, {
     title: "Tasks",
     openFirst: true,
+    perishable: true,
     list: drawList,
     item: async ({ id }, showing) => id && drawTask(await get(path(id), showing), () => panes.reloadList()),
   });
@@ -71,7 +72,7 @@ function drawTask(report, onChange) {
   }
   async function continueInChat() {
     await change(`${path(report.id)}/adopt`);
-    keepDraft("chat ", { text: "Continue the task." });
+    keepDraft("chat ", readDraft("chat ") ?? { text: "Continue the task." });
     go(href("chat", "new"));
   }
   const article = h("article", {},

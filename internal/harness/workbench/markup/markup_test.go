@@ -1,0 +1,83 @@
+package markup
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// spell writes a tree as tag[target](content).
+func spell(nodes []Node) (out string) {
+	for _, n := range nodes {
+		content := n.Text + spell(n.Children)
+		if target := cmp.Or(n.Href, n.Note); target != "" {
+			out += n.Tag + "[" + target + "](" + content + ")"
+		} else if n.Tag != "" {
+			out += n.Tag + "(" + content + ")"
+		} else {
+			out += content
+		}
+	}
+	return out
+}
+
+var examples = map[string]string{
+	"# Title\n\n*a* **b** `c\\*` ~~d~~":   "h3(Title)p(em(a) strong(b) code(c\\*) del(d))",
+	"a &amp; b \\* c\nd  \ne":             "p(a & b * c d\ne)",
+	"- [x] done\n- [ ] not":               "ul(li(span(☑ done))li(span(☐ not)))",
+	"| a |\n|---|\n| b |":                 "table(tr(th(a))tr(td(b)))",
+	"```go\nif a < b {}\n```":             "pre(if a < b {}\n)",
+	"Use List<T> here":                    "p(Use List<T> here)",
+	"<script>\nalert(1)\n</script>":       "pre(<script>\nalert(1)\n</script>)",
+	"[a](https://example.com/x?y=1)":      "p(a[https://example.com/x?y=1](a))",
+	"see https://example.com.":            "p(see a[https://example.com](https://example.com).)",
+	"![logo](https://example.com/a.png)":  "p(a[https://example.com/a.png]([image: logo]))",
+	"[a](javascript:alert(1))":            "p(span(a))",
+	"[a](JaVa&#115;cript:alert(1))":       "p(span(a))",
+	"<javascript:alert(1)>":               "p(span(javascript:alert(1)))",
+	"[a](data:text/html,x) [b](//evil.x)": "p(span(a) span(b))",
+	"[a](/api/notes) [b](#token=x)":       "p(span(a) span(b))",
+	"[a](../db/index.md)":                 "p(a[db/index.md](a))",
+	"[[db/index|the rule]] and [[x#y]]":   "p(a[db/index](the rule) and a[x](x#y))",
+	"if [[ -f x ]]":                       "p(if [[ -f x ]])",
+}
+
+func TestMarkdownBecomesASafeTree(t *testing.T) {
+	for source, want := range examples {
+		if got := spell(Parse(source)); got != want {
+			t.Errorf("%q\n got %q\nwant %q", source, got, want)
+		}
+	}
+}
+
+func TestDeepAndLongInputKeepsItsWords(t *testing.T) {
+	for _, source := range []string{strings.Repeat("> ", 2000) + "kept", strings.Repeat("[", maxParsed) + "kept"} {
+		nodes := Parse(source)
+		checkSafe(t, nodes, 0)
+		if !strings.Contains(spell(nodes), "kept") {
+			t.Errorf("the words of %.10q… are lost", source)
+		}
+	}
+}
+
+var (
+	safeTag  = regexp.MustCompile(`^(|p|h[3-6]|blockquote|ul|ol|li|hr|pre|code|em|strong|del|table|tr|th|td|span|a)$`)
+	safeHref = regexp.MustCompile(`^($|https?://|mailto:)`)
+)
+
+func checkSafe(t *testing.T, nodes []Node, depth int) {
+	for _, n := range nodes {
+		if !safeTag.MatchString(n.Tag) || !safeHref.MatchString(n.Href) || depth > maxDepth+1 {
+			t.Fatalf("tag %q with address %q at depth %d", n.Tag, n.Href, depth)
+		}
+		checkSafe(t, n.Children, depth+1)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for source := range examples {
+		f.Add(source)
+	}
+	f.Fuzz(func(t *testing.T, source string) { checkSafe(t, Parse(source), 0) })
+}
