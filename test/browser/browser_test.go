@@ -116,7 +116,7 @@ func (p tab) text() string { return evaluate[string](p, "document.body.innerText
 // until waits for an expression to hold, across a reload too.
 func (p tab) until(expression string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
 		if holds, _ := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); holds {
 			return
 		} else if time.Now().After(deadline) {

@@ -92,7 +92,6 @@ func TestATurnThatLostItsServerIsFinishedByTheNext(t *testing.T) {
 	c := newChat(t, strict.Reply{Text: "Half a", Hold: make(chan struct{})}, strict.Say("A whole reply."))
 	c.write("Say something\r")
 	c.sees("Half a")
-	address := evaluate[string](c.tab, "location.hash")
 	c.server.Kill()
 	c.sees("The server is not answering")
 
@@ -100,8 +99,6 @@ func TestATurnThatLostItsServerIsFinishedByTheNext(t *testing.T) {
 	c.sees("This tab needs the server’s link")
 	c.shoot("locked")
 	c.do(chromedp.Evaluate[chromedp.Void]("location.href = " + quote(next.Link)))
-	c.sees("Tasks")
-	c.visit(strings.TrimPrefix(address, "#/"))
 	c.sees("Say something", "This turn was interrupted")
 	c.shoot("interrupted")
 	c.click("Finish it")

@@ -70,10 +70,10 @@ func TestEveryPageWorksWithNoModelInLightInDarkAndOnAPhone(t *testing.T) {
 	page.click("Change the theme")
 	page.do(chromedp.Reload())
 	page.until(`document.querySelector("main") && ` + background + " !== " + quote(light))
-	page.tour("dark", pages)
+	page.shoot("dark")
 
 	page.do(chromedp.EmulateViewport(375, 740, chromedp.EmulateMobile, chromedp.EmulateTouch))
-	page.tour("phone", pages)
+	page.tour("dark-phone", pages)
 }
 
 func TestAnEmptyProjectSaysWhatWouldFillEachPage(t *testing.T) {

@@ -66,3 +66,40 @@ func TestFromAStaleSnapshotThroughACorrectionToATurnThatUsesIt(t *testing.T) {
 	sandbox.Has(t, model.Requests()[0].Text(), "STALE", "Add jitter to the backoff")
 	sandbox.Lacks(t, model.Requests()[0].Text(), "tooling/use-npm")
 }
+
+func TestTasksProposalsAndNotesAreTendedFromTheirPages(t *testing.T) {
+	t.Parallel()
+	b := sandbox.New(t)
+	b.Imback("break", "--goal", "Greet the world", "--done", "The README says hello", "--check", "grep -q hello README")
+	b.Write("README", "hello, world\n")
+	b.Write(".imback/inbox/abc123.md", "Deploy on Fridays.\n")
+	page := open(t, served.Start(t, b))
+
+	page.sees("unverified")
+	page.click("Run the checks")
+	page.sees("holds", "passed")
+	page.click("Finish")
+	page.sees("finished just now")
+
+	page.visit("inbox")
+	page.click("Reword")
+	page.write(" Only before noon.")
+	b.Imback("inbox", "edit", "abc123", "--text", "Never deploy on Fridays.")
+	page.click("Save wording")
+	page.sees("changed meanwhile", "Never deploy on Fridays.")
+	page.click("Save wording")
+	page.sees("Deploy on Fridays. Only before noon.")
+	page.click("Reject")
+	page.sees("Nothing is waiting")
+
+	page.visit("notes/.new")
+	page.write("Releases are tagged from main")
+	page.click("Remember")
+	page.click("It still holds")
+	page.lacks("never")
+	page.click("Forget")
+	page.sees("No notes yet")
+	page.click("Undo")
+	page.sees("1 note")
+	sandbox.Has(t, b.Imback("read", "releases-are-tagged-from-main"), "verified: ")
+}

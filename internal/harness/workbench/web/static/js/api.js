@@ -13,13 +13,10 @@ export class Refusal extends Error {
 /** Fires "changed" after each change, and "locked" when the token is refused. */
 export const news = new EventTarget();
 
-/** Moves a token out of the address, and reports whether there was one. */
+/** Keeps any token that the address holds, and reports whether there was one. */
 export function takeToken() {
   const token = location.hash.match(/^#token=(\w+)/)?.[1];
-  if (token) {
-    localStorage.setItem("token", token);
-    history.replaceState(null, "", "#/");
-  }
+  if (token) localStorage.setItem("token", token);
   return Boolean(token);
 }
 

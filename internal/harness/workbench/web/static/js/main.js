@@ -14,7 +14,7 @@ import { plotsPage } from "./pages/plots.js";
 import { sessionsPage } from "./pages/sessions.js";
 import { tasksPage } from "./pages/tasks.js";
 import { empty } from "./parts.js";
-import { currentRoute } from "./route.js";
+import { currentRoute, href } from "./route.js";
 
 /** @type {import("./frame.js").Place[]} */
 const places = [
@@ -38,11 +38,15 @@ let open = { life: new AbortController(), show: undefined };
 // A page says for itself that the server is gone.
 const refresh = () => document.hidden || frame.refresh().catch(() => {});
 
+/** Where a link with a token leads, and any address that names no page. */
+let lastAddress = href(places[0].name);
+
 function navigate() {
   if (takeToken() || !open.place) refresh();
+  if (!places.some(({ name }) => name === currentRoute().page)) history.replaceState(null, "", lastAddress);
+  lastAddress = location.hash;
   const route = currentRoute();
   const place = places.find(({ name }) => name === route.page) ?? places[0];
-  route.page = place.name;
   if (place !== open.place || !open.show) {
     open.life.abort();
     const [life, root] = [new AbortController(), h("div", { class: `page ${place.name}` })];

@@ -10,7 +10,7 @@ import { icon } from "./icons.js";
 export const badge = (text, tone = "plain") => h("span", { class: `badge ${tone}` }, text);
 
 /** A line of small facts. @param {Children} items */
-export const facts = (...items) => h("p", { class: "facts" }, items.map((item) => item && h("span", {}, item)));
+export const facts = (...items) => h("p", { class: "facts" }, items.map((item) => item && [h("span", {}, item), " "]));
 
 /** @param {Tone} tone @param {Children} children */
 export const callout = (tone, ...children) => h("div", { class: `callout ${tone}`, role: tone === "bad" ? "alert" : undefined }, children);

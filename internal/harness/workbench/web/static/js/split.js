@@ -2,7 +2,7 @@
 import { fill, h, latest } from "./dom.js";
 import { icon } from "./icons.js";
 import { load } from "./load.js";
-import { href } from "./route.js";
+import { currentRoute, href } from "./route.js";
 
 /** @import {Child, Children} from "./dom.js" */
 /** @import {Route} from "./route.js" */
@@ -39,6 +39,12 @@ export function split(root, signal, panes) {
     for (const link of rows.querySelectorAll("a.row")) link.ariaCurrent = link.getAttribute("href") === open ? "true" : null;
   }
 
+  /** The address may have moved on before this page is told. */
+  function isBare() {
+    const { page, id } = currentRoute();
+    return !id && !signal.aborted && page === current?.page;
+  }
+
   async function reloadList() {
     const listing = nextList();
     const focused = rows.querySelector("a.row:focus")?.getAttribute("href");
@@ -46,7 +52,7 @@ export function split(root, signal, panes) {
     const links = [...rows.querySelectorAll("a")];
     links.find((link) => link.getAttribute("href") === focused)?.focus();
     markCurrent();
-    if (panes.openFirst && links[0] && !current?.id && !listing.aborted && detail.checkVisibility()) location.replace(links[0].href);
+    if (panes.openFirst && links[0] && isBare() && detail.checkVisibility()) location.replace(links[0].href);
   }
 
   /** @param {Route} route */

@@ -57,6 +57,7 @@ function drawProposal(proposal, reload) {
       });
       await reload();
     }
+    field.selectionStart = seen.length;
     text.after(field);
     fill(actions, button("Save wording", save, { class: "primary" }), button("Cancel", reload));
     field.focus();
