@@ -2,9 +2,11 @@ package harness
 
 import (
 	"os"
+	"sync"
 
 	"github.com/imback/imback/internal/harness/filetools"
 	"github.com/imback/imback/internal/harness/provider"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/shell"
 	"github.com/imback/imback/internal/layout"
 )
@@ -23,5 +25,6 @@ func (k *kit) addFileTools() error {
 func (k *kit) addErrandTools() { k.core = append(k.core, filetools.ForErrands(k.places())...) }
 
 func (k *kit) places() filetools.Places {
-	return filetools.Places{Dir: k.Dir, Top: k.Top(), Home: k.Home, Vault: k.Vault.Dir}
+	hasClasses := sync.OnceValue(func() bool { return router.HasClasses(k.Workspace) })
+	return filetools.Places{Dir: k.Dir, Top: k.Top(), Home: k.Home, Vault: k.Vault.Dir, HasClasses: hasClasses}
 }

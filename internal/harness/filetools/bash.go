@@ -43,9 +43,14 @@ func (s *set) bash(_ context.Context, in bashInput) (tool.Action, error) {
 	if !in.Restart && realPath(dir) != s.Dir {
 		line = "cd " + shell.Quote(dir) + "\n" + line
 	}
+	consent := tool.UnlessAuto
+	if !in.Restart && s.onlyLooks(in.Command, dir) {
+		consent = tool.Never
+	}
 	return tool.Action{
 		Title:   textfile.Clip(textfile.OneLine(in.Command), maxTitle),
 		Effects: hooks.Tool{Shell: line},
+		Consent: consent,
 		Run: func(ctx context.Context) (tool.Output, error) {
 			if in.Restart {
 				s.shell.Reset()
@@ -86,8 +91,9 @@ func (s *set) filesNamed(line string) (paths []string) {
 			words = []string{run.Redirect.Path}
 		}
 		for _, word := range words {
-			matches, _ := filepath.Glob(shellline.Join(run.Dir, word))
-			for _, path := range matches {
+			named := shellline.Join(run.Dir, word)
+			matches, _ := filepath.Glob(named)
+			for _, path := range append(matches, named) { // a name such as [id].ts does not match itself
 				if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 					paths = append(paths, path, realPath(path))
 				}

@@ -23,6 +23,8 @@ type Places struct {
 	Dir, Top string
 	// Home is the user's, and Vault the vault's own folder.
 	Home, Vault string
+	// HasClasses, which may be nil, says whether config gives some files a data class of their own.
+	HasClasses func() bool
 
 	// own is imback's folder in Home, and personal the vault in that.
 	own, personal string

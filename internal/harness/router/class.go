@@ -65,6 +65,12 @@ func DefaultClass(w *workspace.Workspace) (llm.Class, error) {
 	return c.base(), err
 }
 
+// HasClasses reports whether some files may be stricter than the default class.
+func HasClasses(w *workspace.Workspace) bool {
+	c, err := loadClasses(w)
+	return err != nil || slices.ContainsFunc(c[:], func(table dataSettings) bool { return len(table.Secret)+len(table.Internal) > 0 })
+}
+
 // ClassOf returns the strictest class among files, which may be relative to the
 // workspace's folder. A link counts as itself and as its target. Of no files it is "".
 func (r *Router) ClassOf(paths ...string) (class llm.Class) {
