@@ -46,9 +46,16 @@ func (a *app) inLife(run func(ctx context.Context, l *life.Life, args []string) 
 		if err != nil {
 			return err
 		}
-		kept.Refresh(w.Vault)
+		a.refreshNotes(w)
 		return run(ctx, l, args)
 	})
+}
+
+// refreshNotes indexes what people have edited, and names what can no longer be read.
+func (a *app) refreshNotes(w *workspace.Workspace) {
+	for _, problem := range kept.Refresh(w.Vault) {
+		a.note(problem)
+	}
 }
 
 // printItems prints a list of stored texts, or what to say if there are none.

@@ -24,6 +24,7 @@ func (a *app) storeCommands() []*cobra.Command {
 
 // openStores writes in the name of the agent whose shell runs the command, if there is one.
 func (a *app) openStores(w *workspace.Workspace) (*stores.Stores, error) {
+	a.refreshNotes(w)
 	if s := a.session(w.Vault); s.Session != "" {
 		return harness.Stores(w, strings.TrimSpace("agent in "+s.Client+" "+s.Session))
 	}
@@ -159,6 +160,9 @@ func (a *app) drawerCommand() *cobra.Command {
 		Use: "keep WORDS", Short: "Keep exact words, if a real message holds them", Args: cobra.MinimumNArgs(1),
 		Example: `  imback drawer keep "ship it when it is boring" --why "How we judge a release"`,
 	}, func(ctx context.Context, s *stores.Stores, args []string) (stores.Quotation, error) {
+		if speaker != string(said.User) && speaker != string(said.Assistant) {
+			return stores.Quotation{}, usagef("--speaker is user or assistant")
+		}
 		return s.Keep(ctx, strings.Join(args, " "), said.Speaker(speaker), why)
 	})
 	keep.Flags().StringVar(&speaker, "speaker", string(said.User), "`WHO` said them: user or assistant")

@@ -14,7 +14,9 @@ func Stores(w *workspace.Workspace, author string) (*stores.Stores, error) {
 }
 
 func (k *kit) addStores() error {
-	s, err := Stores(k.Workspace, "assistant in imback "+k.conversation)
+	quiet := *k.Workspace
+	quiet.Warn = func(string) {} // addLife has read the same table
+	s, err := Stores(&quiet, "assistant in imback "+k.conversation)
 	if err != nil {
 		return err
 	}

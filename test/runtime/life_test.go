@@ -74,6 +74,14 @@ func TestAConversationThatSawSecretDataMakesNoMemory(t *testing.T) {
 	sandbox.Lacks(t, model.Requests()[3].Text(), "earns")
 }
 
+func TestTheNightlyPassWritesMemoriesAndRecordsItsOutcome(t *testing.T) {
+	t.Parallel()
+	b, _ := withLife(t, strict.Script())
+	year.Begin(t, b.Home, b.Project, "codex", "old", time.Now().AddDate(0, 0, -2)).Turn(year.Fact, "Noted.")
+	b.Imback("wake", "run")
+	sandbox.Has(t, b.Imback("wake", "log"), "life", "spans: 1")
+}
+
 func TestLifeAndTheStoresAreOffUntilTurnedOn(t *testing.T) {
 	t.Parallel()
 	model := strict.Serve(t, strict.Script())

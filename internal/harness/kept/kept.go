@@ -100,5 +100,9 @@ func Load(v *vault.Vault, q notekind.Query) (notes []Note, errs error) {
 }
 
 // Refresh has the index take in what people have edited since it was built.
-// Where the vault cannot be written, the index that is there has to do.
-func Refresh(v *vault.Vault) { _, _ = build.Update(v) }
+// Where the vault cannot be written, the index that is there has to do. It
+// returns why any file is left out.
+func Refresh(v *vault.Vault) (problems []string) {
+	stats, _ := build.Update(v)
+	return stats.Problems
+}

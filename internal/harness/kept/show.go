@@ -47,3 +47,11 @@ func Nearest[Line any](lines []Line, words []string, most int) []Line {
 	slices.SortStableFunc(ranked, func(a, b scored) int { return cmp.Compare(b.shared, a.shared) })
 	return Each(ranked[:min(len(ranked), most)], func(s scored) Line { return s.line })
 }
+
+// BothEnds shortens from the middle, since people write before and after what they paste.
+func BothEnds(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return textfile.Head(text, limit/2) + " [cut for length] " + textfile.Tail(text, limit/2)
+}

@@ -53,16 +53,19 @@ func (l *Life) Digest() (digest []Heading, err error) {
 func (l *Life) Carry(ctx context.Context, m carry.Moment) ([]carry.Section, error) {
 	hits, recallErr := l.recallUnasked(ctx, m)
 	digest, digestErr := l.Digest()
+	recalled := kept.Tagged("imback-recalled", "Memories that may bear on this prompt, "+generatedLead, kept.Each(hits, Hit.carried))
+	outline := kept.Tagged("imback-life", "What has happened, newest first: memories "+generatedLead, kept.Each(digest, Heading.brief))
 	sections := []carry.Section{
-		{Name: "life recall", Rank: 50, Cap: 2_500, Text: kept.Tagged("imback-recalled", "Memories that may bear on this prompt, "+generatedLead, kept.Each(hits, Hit.carried))},
-		{Name: "life digest", Rank: 60, Cap: 4_200, Text: kept.Tagged("imback-life", "What has happened, newest first: memories "+generatedLead, kept.Each(digest, Heading.brief))},
+		{Name: "life recall", Rank: 50, Cap: 2_500, Text: recalled},
+		{Name: "life digest", Rank: 60, Cap: 4_200, Text: outline},
 	}
 	if !l.Dreams {
 		return sections, errors.Join(recallErr, digestErr)
 	}
 	dream, dreamErr := l.Dream()
 	if dream != nil {
-		sections = append(sections, carry.Section{Name: "dream", Rank: 90, Cap: 900, Text: kept.Tagged("imback-dream", fictionLabel+" Never tell it as history.", []string{dream.Text})})
+		text := kept.Tagged("imback-dream", fictionLabel+" Never tell it as history.", []string{dream.Text})
+		sections = append(sections, carry.Section{Name: "dream", Rank: 90, Cap: 900, Text: text})
 	}
 	return sections, errors.Join(recallErr, digestErr, dreamErr)
 }

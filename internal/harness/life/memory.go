@@ -24,7 +24,7 @@ const (
 // Heading is what the index knows of a memory.
 type Heading struct {
 	ID   vault.NoteID  `json:"id"`
-	Kind notekind.Kind `json:"kind"`
+	Kind notekind.Kind `json:"kind,omitempty"`
 	Period
 	Title   string `json:"title"`
 	Summary string `json:"summary,omitempty"`
@@ -114,11 +114,13 @@ func section(heading string, items []string) string {
 func sectionsOf(body string) map[string][]string {
 	sections, current := map[string][]string{}, ""
 	for line := range strings.Lines(body) {
-		switch marker, rest, _ := strings.Cut(strings.TrimSpace(line), " "); {
+		switch marker, rest, _ := strings.Cut(textfile.OneLine(line), " "); {
 		case strings.HasPrefix(marker, "#"):
 			current = firstWord(rest)
 		case marker == "-" || marker == "*" || marker == "+":
-			sections[current] = append(sections[current], strings.TrimSpace(rest))
+			sections[current] = append(sections[current], rest)
+		case marker != "" && line[0] == ' ' && len(sections[current]) > 0: // an editor has wrapped the item
+			sections[current][len(sections[current])-1] += " " + textfile.OneLine(line)
 		}
 	}
 	return sections

@@ -1,6 +1,7 @@
 package life
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,9 @@ func (l *Life) Open(ctx context.Context, name string) (Opened, error) {
 		return l.openMessage(ctx, name)
 	}
 	note, err := l.find(name)
-	if err != nil {
+	if errors.Is(err, vault.ErrNoNote) {
+		return l.openUnwritten(name)
+	} else if err != nil {
 		return Opened{}, err
 	}
 	opened := Opened{Memory: memoryOf(note)}
@@ -53,8 +56,7 @@ func (l *Life) Open(ctx context.Context, name string) (Opened, error) {
 }
 
 func (l *Life) find(name string) (kept.Note, error) {
-	files := kept.Each([]string{root, daysFolder, weeksFolder, monthsFolder}, func(folder string) vault.File { return vault.File(folder + name + ".md") })
-	for _, file := range append(files, topicFile(name)) {
+	for _, file := range append(filesNamed(name), topicFile(name)) {
 		note, err := kept.Read(l.Vault, file)
 		switch kind := notekind.Of(note.Kind); {
 		case errors.Is(err, vault.ErrNoNote):
@@ -66,7 +68,29 @@ func (l *Life) find(name string) (kept.Note, error) {
 			return note, nil
 		}
 	}
-	return kept.Note{}, fmt.Errorf("no memory is called %q; a day, week or month is written once it is over, and recall finds the spans in it", name)
+	return kept.Note{}, vault.ErrNoNote
+}
+
+func filesNamed(name string) []vault.File {
+	return kept.Each([]string{root, daysFolder, weeksFolder, monthsFolder}, func(folder string) vault.File { return vault.File(folder + name + ".md") })
+}
+
+// openUnwritten gives what there is so far of a day, week or month that is not over.
+func (l *Life) openUnwritten(name string) (Opened, error) {
+	const mostChildren = 100
+	for _, file := range filesNamed(name) {
+		period := periodOf(file)
+		if period == (Period{}) || strings.HasPrefix(string(file), spansFolder) {
+			continue
+		}
+		hits, err := l.list(question{days: period}, mostChildren)
+		if len(hits) == 0 {
+			return Opened{}, cmp.Or(err, fmt.Errorf("there is no memory of %s", period))
+		}
+		heading := Heading{ID: file.ID(), Period: period, Title: "Not summed up yet"}
+		return Opened{Memory: &Memory{Heading: heading}, Children: kept.Each(hits, func(h Hit) Heading { return h.Heading })}, err
+	}
+	return Opened{}, fmt.Errorf("no memory is called %q; give an id that recall shows, a date such as 2026-03-04 or 2026-03, or a topic", name)
 }
 
 func (l *Life) readChildren(opened *Opened) error {
@@ -142,7 +166,7 @@ func (o Opened) Block() block.Block {
 	}
 	message := func(m said.Message) string {
 		if len(o.Messages) > 1 {
-			m.Text = bothEnds(m.Text, maxShown)
+			m.Text = kept.BothEnds(m.Text, maxShown)
 		}
 		return fmt.Sprintf("%s, %s: %s", cite(m), m.Time.Format("2006-01-02 15:04"), m.Text)
 	}

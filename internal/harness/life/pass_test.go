@@ -184,7 +184,7 @@ func TestWhatAPersonEditsStands(t *testing.T) {
 	w.talk("codex", "03-02 08:00", "The fuel ledger is 12 short.")
 	w.pass()
 	w.edit(w.open("2026-03-02").Children[0].ID, func(text string) string {
-		return "\uFEFF" + strings.NewReplacer("\n- ", "\r\n* ", "\n", "\r\n", "said: The fuel ledger is 12", "said: The fuel ledger is 21").Replace(text)
+		return "\uFEFF" + strings.NewReplacer("\n- ", "\r\n*\u00A0", "\n", "\r\n", "said: The fuel ledger is 12", "said: The fuel ledger\r\n  is 21").Replace(text)
 	})
 	page := w.open("Fuel Ledger").ID
 	w.edit(page, func(text string) string { return strings.ReplaceAll(text+"\nAsk the purser.\n", "\n", "\r\n") })

@@ -5,6 +5,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/harness/life/datecue"
 	"github.com/imback/imback/internal/wordset"
 )
@@ -35,7 +36,7 @@ type question struct {
 }
 
 func parseQuestion(text string, now time.Time) question {
-	text = bothEnds(text, 2*questionEnd)
+	text = kept.BothEnds(text, 2*questionEnd)
 	cue := datecue.Parse(text, now)
 	q := question{text: text, order: cue.Order}
 	if cue.HasDays() {

@@ -145,12 +145,13 @@ func (l *Life) list(q question, limit int) (hits []Hit, err error) {
 	if q.order != datecue.Best {
 		kinds = kinds[:1]
 	}
+	keep := func(note notekind.Note) bool {
+		period := periodOf(note.File)
+		isCovered := slices.ContainsFunc(hits, func(h Hit) bool { return h.holds(period) })
+		return isDated(note) && !isCovered && (q.days == Period{} || q.days.holds(period))
+	}
 	for _, kind := range slices.Backward(kinds) {
-		notes, findErr := kept.Find(l.Vault, notekind.Query{Kinds: []notekind.Kind{kind}, LastFirst: q.order == datecue.Latest, Limit: limit, Keep: func(note notekind.Note) bool {
-			period := periodOf(note.File)
-			isCovered := slices.ContainsFunc(hits, func(h Hit) bool { return h.holds(period) })
-			return isDated(note) && !isCovered && (q.days == Period{} || q.days.holds(period))
-		}})
+		notes, findErr := kept.Find(l.Vault, notekind.Query{Kinds: []notekind.Kind{kind}, LastFirst: q.order == datecue.Latest, Limit: limit, Keep: keep})
 		for _, note := range notes {
 			hits = append(hits, Hit{Heading: headingOf(note), listed: true})
 		}

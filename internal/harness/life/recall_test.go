@@ -3,6 +3,7 @@ package life_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -51,6 +52,15 @@ func TestRecallHeedsWordsAndDates(t *testing.T) {
 		if got := must(w.recalled(question, 2)); got != want {
 			t.Errorf("%q: got %q, want %q", question, got, want)
 		}
+	}
+}
+
+func TestAPeriodThatIsNotOverOpensToWhatThereIsOfIt(t *testing.T) {
+	w := spring(t)
+	sandbox.Has(t, fmt.Sprint(w.open("2026-04").Children), "weeks/2026-04-w2", "days/2026-04-14")
+	for name, want := range map[string]string{"2026-05": "no memory of 2026-05-01 to 2026-05-31", "2026-13": "no memory is called", "../../../config": "is not a note"} {
+		_, err := w.Open(t.Context(), name)
+		sandbox.Has(t, fmt.Sprint(err), want)
 	}
 }
 

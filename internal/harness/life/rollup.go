@@ -92,8 +92,8 @@ func (p *pass) writeParent(ctx context.Context, kind notekind.Kind, file vault.F
 
 // repeat spares a model the summing up of an only child.
 func (m *Memory) repeat(child *Memory) {
-	m.Title, m.Summary, m.GeneratedBy, m.Colors, m.Quotes = child.Title, child.Summary, child.GeneratedBy, child.Colors, child.Quotes
-	m.Facts = child.Facts
+	m.Title, m.Summary, m.GeneratedBy = child.Title, child.Summary, child.GeneratedBy
+	m.Facts, m.Colors, m.Quotes = child.Facts, child.Colors, child.Quotes
 }
 
 // asItem has the facts first, since a crowded day cuts its spans short.

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/internal/pastsessions"
-	"github.com/imback/imback/internal/textfile"
 )
 
 const (
@@ -138,7 +138,7 @@ func isBreak(before, after time.Time) bool {
 func (p *pass) writeSpans(ctx context.Context, waiting []stretch) error {
 	topics := newTopicNames(p.ofKind(notekind.Span))
 	for _, s := range waiting {
-		span, err := p.writeSpan(ctx, s, topics.recent())
+		span, err := p.writeSpan(ctx, s, topics)
 		if errors.Is(err, errUnusable) {
 			p.problem(fmt.Errorf("%s at %s: %w; the next pass tries again", s.of.source, s.messages[0].Time.Format("2006-01-02 15:04"), err))
 			continue
@@ -168,7 +168,7 @@ func (p *pass) writeSpan(ctx context.Context, s stretch, knownTopics []string) (
 	var items []item
 	for _, m := range s.messages {
 		span.children = append(span.children, m.ID)
-		text := fmt.Sprintf("%s, %s: %s", m.Speaker, m.Time.Format("15:04"), bothEnds(m.Text, maxShown))
+		text := fmt.Sprintf("%s, %s: %s", m.Speaker, m.Time.Format("15:04"), kept.BothEnds(m.Text, maxShown))
 		items = append(items, item{text: text, name: cite(m), words: []said.Message{m}})
 	}
 	lead := fmt.Sprintf("Messages of %s. Known topics: %q", first.Time.Format("Monday 2 January 2006"), knownTopics)
@@ -187,19 +187,11 @@ func citedBy(span *Memory, messages []said.Message) (cited []said.Message) {
 		for _, m := range messages {
 			isCited := slices.ContainsFunc(span.Facts, func(f Fact) bool { return slices.Contains(f.From, cite(m)) })
 			if isCited && m.Speaker == speaker && len(cited) < maxOriginals {
-				m.Text = bothEnds(m.Text, maxOriginal)
+				m.Text = kept.BothEnds(m.Text, maxOriginal)
 				cited = append(cited, m)
 			}
 		}
 	}
 	slices.SortStableFunc(cited, func(a, b said.Message) int { return cmp.Compare(a.Offset, b.Offset) })
 	return cited
-}
-
-// bothEnds shortens from the middle, since people write before and after what they paste.
-func bothEnds(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return textfile.Head(text, limit/2) + " [cut for length] " + textfile.Tail(text, limit/2)
 }

@@ -37,8 +37,7 @@ func topicFile(name string) vault.File {
 // topicNames are the names last used, the latest at the end.
 type topicNames []string
 
-func newTopicNames(spans []*Memory) *topicNames {
-	names := &topicNames{}
+func newTopicNames(spans []*Memory) (names topicNames) {
 	for _, span := range spans {
 		names.use(span.Topics)
 	}
@@ -49,8 +48,6 @@ func (n *topicNames) use(names []string) {
 	*n = append(slices.DeleteFunc(*n, func(name string) bool { return slices.Contains(names, name) }), names...)
 	*n = (*n)[max(len(*n)-knownTopics, 0):]
 }
-
-func (n *topicNames) recent() []string { return *n }
 
 // topic is a subject and its page, if it has one yet.
 type topic struct {
