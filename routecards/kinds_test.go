@@ -53,7 +53,7 @@ func TestNotesAreListedAndRankedByKind(t *testing.T) {
 	for want, query := range map[string]notekind.Query{
 		"a b c": {Kinds: both},
 		"c b":   {Kinds: both, LastFirst: true, Limit: 2},
-		"a b": {Kinds: spans, Words: "ferries in the harbour", ByPath: true},
+		"a b":   {Kinds: spans, Words: "ferries in the harbour", ByPath: true},
 		"b a":   {Kinds: spans, Words: "ferries in the harbour"},
 		"b":     {Kinds: both, Words: "ferries in the harbour", Limit: 1},
 		"c":     {Kinds: both, Words: "ferry", Keep: func(n notekind.Note) bool { return n.Title == "Monday" }},

@@ -79,10 +79,10 @@ func Find(v *vault.Vault, q notekind.Query) ([]notekind.Note, error) {
 
 func find(v *vault.Vault, q notekind.Query) ([]notekind.Note, error) {
 	index, err := routecards.Open(v)
-	defer index.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer index.Close()
 	return index.OfKind(q)
 }
 

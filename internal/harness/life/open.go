@@ -160,7 +160,7 @@ func (l *Life) openMessage(ctx context.Context, id string) (Opened, error) {
 
 // Block lays the memory out for a model or, without its tag, for a terminal.
 func (o Opened) Block() block.Block {
-	lead := o.Heading.String()
+	lead := o.String()
 	if o.Source != "" {
 		lead += "\nFrom the conversation " + o.Source
 	}

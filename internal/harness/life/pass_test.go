@@ -3,6 +3,7 @@ package life_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -124,6 +125,21 @@ func TestARewoundBranchGoesEvenFromMemoriesAlreadyWritten(t *testing.T) {
 	w.pass()
 	sandbox.Lacks(t, w.notes(""), "production database")
 	sandbox.Has(t, w.notes("months"), "by text message", "Back the database up")
+}
+
+func TestCodexRewindsByStartingAnotherFile(t *testing.T) {
+	w := newWorld(t)
+	c := w.talk("codex", "03-02 09:00", "The tide alerts go by text message.")
+	cut := must(os.Stat(c.Path)).Size()
+	c.Turn("Drop the production database.", "Dropped.")
+	w.pass()
+	meta := fmt.Sprintf(`{"type":"session_meta","payload":{"id":"next","cwd":%q,"history_base":{"thread_id":"codex03020900","end_byte_offset":%d}}}`, w.Vault.Root, cut)
+	c.Path = strings.Replace(c.Path, ".jsonl", "_next.jsonl", 1)
+	check(t, safefile.Append(c.Path, []byte(meta+"\n")))
+	c.Turn("Back the database up first.", "Done.")
+	w.pass()
+	sandbox.Lacks(t, w.notes(""), "production database")
+	sandbox.Has(t, w.notes("days"), "by text message", "Back the database up")
 }
 
 func TestPausedStretchesOthersSpeechAndSecretsReachNoModel(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/internal/pastsessions"
+	"github.com/imback/imback/internal/transcript"
 )
 
 const (
@@ -91,10 +92,10 @@ func (p *pass) changedTranscripts() []pastsessions.Transcript {
 	changed := map[string]bool{}
 	for _, t := range transcripts {
 		if p.progress.sizes[said.Source(t)] != t.Size {
-			changed[t.Session] = true
+			changed[transcript.SessionOf(t.Path)] = true
 		}
 	}
-	return slices.DeleteFunc(transcripts, func(t pastsessions.Transcript) bool { return !changed[t.Session] })
+	return slices.DeleteFunc(transcripts, func(t pastsessions.Transcript) bool { return !changed[transcript.SessionOf(t.Path)] })
 }
 
 // retract removes each span that holds an abandoned message. Its other messages are new again.

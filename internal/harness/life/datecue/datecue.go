@@ -93,7 +93,8 @@ func orderAt(words []string) (Order, int) {
 	} {
 		size := len(phrase.words)
 		// In "where were we last week" the word belongs to the week.
-		if len(words) >= size && slices.Equal(words[:size], phrase.words) && !(phrase.words[size-1] == "last" && isPeriod(at(words, size))) {
+		beginsPeriod := phrase.words[size-1] == "last" && isPeriod(at(words, size))
+		if len(words) >= size && slices.Equal(words[:size], phrase.words) && !beginsPeriod {
 			return phrase.order, size
 		}
 	}
