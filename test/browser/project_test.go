@@ -49,6 +49,8 @@ func workedIn(t testing.TB) *sandbox.Box {
 	b.Write(".imback/memory/database/concurrent-index.md", "# Create indexes concurrently\n\nA plain CREATE INDEX locks the uploads table.\n")
 	b.Imback("remember", oldRule, "--topic", "tooling")
 	b.Sh("git add -A && git commit -qm Begin")
+	b.Imback("break", "--goal", "Move the thumbnails to object storage")
+	b.Imback("finish")
 
 	claude := b.Session("claude", "7f3a91c2")
 	claude.Start("startup")

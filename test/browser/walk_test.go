@@ -58,7 +58,7 @@ func TestFromAStaleSnapshotThroughACorrectionToATurnThatUsesIt(t *testing.T) {
 	page.sees("The dependencies are in: installed with pnpm", "succeeded")
 	page.lacks("Working")
 	page.click("Carried")
-	page.sees("cards", "rode")
+	page.sees("rode", "local/in-this-repo-use-pnpm")
 	page.shoot("turn")
 
 	sandbox.Has(t, b.Sh("cat installed.txt"), "installed with pnpm")

@@ -8,7 +8,7 @@ import { badge, button, callout, diff, disclosure, facts, iconButton, table } fr
 /** @param {Api.Event} event @returns {HTMLElement | undefined} */
 export function drawEvent(event) {
   if (event.receipt) return drawReceipt(event.receipt);
-  if (event.carried) return drawCarried(event.carried);
+  if (event.carried) return drawCarried(event.carried, event.text);
   if (event.outcome) return drawEnding(event.outcome);
   if (event.type === "prompt") return drawPrompt(event);
   if (event.type === "reply") return drawReply(event);
@@ -73,16 +73,15 @@ function drawReceipt(receipt) {
     facts(Boolean(took_ns) && `${figure((took_ns ?? 0) / 1e6)} ms`, Boolean(exit_code) && `exit code ${exit_code}`));
 }
 
-/** @param {Api.Carried} carried */
-function drawCarried({ total, rode, dropped, held }) {
+/** @param {Api.Carried} carried @param {string | undefined} text What joined the history, word for word. */
+function drawCarried({ total, rode, dropped, held }, text) {
   /** @param {Api.CarriedItem[] | null | undefined} items @param {string} fate @param {import("../parts.js").Tone} tone */
   const rows = (items, fate, tone) => (items ?? []).map((item) => [item.name, badge(fate, tone), figure(item.characters), item.reason]);
   const all = [...rows(rode, "rode", "good"), ...rows(held, "held already", "plain"), ...rows(dropped, "dropped", "warn")];
   if (all.length === 0) return undefined;
   const names = rode?.length ? `${rode.map(({ name }) => name).join(", ")} · ${count(total, "character")}` : "nothing new";
-  const made = disclosure(`Carried ${names}${dropped?.length ? ` · ${dropped.length} dropped` : ""}`, table(["Section", "Fate", "Characters", "Why"], all));
-  made.classList.add("carried");
-  return made;
+  const summary = `Carried ${names}${dropped?.length ? ` · ${dropped.length} dropped` : ""}`;
+  return disclosure(summary, table(["Section", "Fate", "Characters", "Why"], all), text && h("pre", { class: "carried", tabindex: 0 }, text));
 }
 
 /** @param {NonNullable<Api.Event["outcome"]>} outcome */
