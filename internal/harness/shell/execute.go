@@ -4,15 +4,9 @@ import (
 	"bytes"
 	"context"
 	_ "embed" // the scripts
-	"errors"
 	"fmt"
-	"io"
-	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
-
-	"github.com/imback/imback/internal/procgroup"
 )
 
 //go:embed prologue.bash
@@ -31,77 +25,36 @@ type state struct {
 	script string
 }
 
-func findBash() (string, error) {
-	for _, name := range []string{"bash", "/bin/bash"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", errors.New("bash is not installed, or not on PATH; ask the user to install it")
-}
-
 // execute gives bash its program on standard input, and has its state back on standard error.
 func (s *Shell) execute(ctx context.Context, command string) (Result, error) {
-	bash, err := findBash()
+	b, err := s.takeBash()
 	if err != nil {
 		return Result{}, err
 	}
-	cmd := exec.CommandContext(context.WithoutCancel(ctx), bash, "--noprofile", "--norc", "-c", outline, "bash")
-	cmd.Dir, cmd.Env = s.state.dir, slices.Concat(s.env.variables, []string{"PWD=" + s.state.dir})
-	procgroup.CancelWhole(cmd)
-
-	var printed clipped
-	output, err := openStream(&printed, s.background)
-	if err != nil {
-		return Result{}, err
-	}
-	defer output.finish()
-	var saved stateBuffer
-	report, err := openStream(&saved, io.Discard)
-	if err != nil {
-		return Result{}, err
-	}
-	defer report.finish()
-	cmd.Stdout, cmd.Stderr = output.file, report.file
-
-	if err = s.supervise(ctx, cmd, s.program(command)); cmd.ProcessState == nil {
-		return Result{}, fmt.Errorf("start bash in %s: %w", cmd.Dir, err)
-	}
-	output.finish()
-	report.finish()
+	defer s.startSpare()
+	err = s.supervise(ctx, b, s.program(command))
+	b.finish()
 	// A shell that was killed, or gave way to another program, leaves the state as it was.
-	if fields := strings.Split(saved.text.String(), "\x00"); len(fields) >= 4 {
+	if fields := strings.Split(b.saved.text.String(), "\x00"); len(fields) >= 4 {
 		last := fields[len(fields)-3:]
 		s.state = state{dir: last[0], script: last[1]}
 	}
-	return Result{Output: printed.take(), ExitCode: exitCode(cmd.ProcessState)}, err
+	return Result{Output: b.printed.take(), ExitCode: exitCode(b.cmd.ProcessState)}, err
 }
 
 // supervise runs bash until it exits or ctx ends.
-func (s *Shell) supervise(ctx context.Context, cmd *exec.Cmd, program string) error {
-	input, err := cmd.StdinPipe()
-	if err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
+func (s *Shell) supervise(ctx context.Context, b *bash, program string) error {
 	// The reaper hears of bash before bash hears of the command.
-	s.reaper.watch(cmd)
-	defer s.reaper.release(cmd)
-	exited := make(chan struct{})
-	go func() {
-		defer close(exited)
-		_, _ = io.WriteString(input, program)
-		_ = input.Close()
-		_ = cmd.Wait() // the exit code says all
-	}()
+	s.reaper.watch(b.cmd)
+	// Releasing looks at every process of the machine, which the result need not wait for.
+	defer func(r *reaper) { go r.release(b.cmd) }(s.reaper)
+	go b.send(program)
 	select {
-	case <-exited:
+	case <-b.exited:
 		return nil
 	case <-ctx.Done():
-		terminate(cmd)
-		<-exited
+		terminate(b.cmd)
+		<-b.exited
 		return context.Cause(ctx)
 	}
 }
@@ -116,8 +69,8 @@ func (s *Shell) program(command string) string {
 	if runtime.GOOS == "windows" {
 		folder = `"$(builtin pwd -W)"`
 	}
-	return fmt.Sprintf("{\n%s\n{ eval %s; } 2>/dev/null\n__imback_command=%s\n}",
-		strings.Replace(prologue, `"$PWD"`, folder, 1), Quote(restore), Quote(command))
+	return fmt.Sprintf("{\nbuiltin cd -- %s 2>&1 || builtin exit\n%s\n{ eval %s; } 2>/dev/null\n__imback_command=%s\n}",
+		Quote(s.state.dir), strings.Replace(prologue, `"$PWD"`, folder, 1), Quote(restore), Quote(command))
 }
 
 // Quote returns text as one word of a shell line.

@@ -9,7 +9,8 @@ __imback_save() {
 	[[ $__imback_saved ]] && builtin return
 	__imback_saved=yes
 	builtin printf '\0%s\0' "$PWD"
-	builtin shopt -p # first, since extglob decides how functions parse
+	# First, since extglob decides how functions parse. Before 4.1, bash cannot tell that none changed.
+	[[ $BASHOPTS && $BASHOPTS == "$__imback_options" ]] || builtin shopt -p
 	builtin shopt -po pipefail
 	builtin umask -p
 	builtin eval builtin set -- '"${!'{{A..Z},{a..z},_}'@}"'
@@ -28,3 +29,7 @@ __imback_save() {
 # For a command that exits. One that sets a trap of its own is saved when it returns.
 trap '{ __imback_save; } 2>/dev/null' EXIT
 shopt -s expand_aliases
+__imback_options=$BASHOPTS
+# How and when this bash was started is no part of the state.
+unset -v OLDPWD
+SECONDS=0

@@ -58,6 +58,7 @@ type Shell struct {
 	mu         sync.Mutex
 	state      state
 	reaper     *reaper
+	spare      chan *bash
 	background *clipped
 	idle       *time.Timer
 	commands   int
@@ -148,6 +149,7 @@ func (s *Shell) reset() {
 	if s.idle != nil {
 		s.idle.Stop()
 	}
+	s.dropSpare()
 	if s.reaper != nil {
 		s.reaper.close()
 	}

@@ -231,6 +231,48 @@ func TestACommandIsNotRunOnceItsFolderIsGone(t *testing.T) {
 	prints(t, s, "ls", "precious\n")
 }
 
+func TestACommandRunsInItsFolderAsThatIsNow(t *testing.T) {
+	t.Parallel()
+	s := open(t, Options{})
+	run(t, s, "touch old")
+	if err := os.RemoveAll(s.start); err != nil {
+		t.Fatal(err)
+	}
+	if got := run(t, s, "echo it ran"); got.ExitCode == 0 || strings.Contains(got.Output, "it ran") || got.Dir != s.start {
+		t.Errorf("with no folder: got %+v", got)
+	}
+	if err := os.Mkdir(s.start, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	prints(t, s, "touch new; ls; echo ${OLDPWD-none}", "new\nnone\n")
+}
+
+func TestTheWaitingBashIsReplacedIfKilledAndEndsWithTheShell(t *testing.T) {
+	t.Parallel()
+	s := open(t, Options{})
+	waiting := func() *bash {
+		b := <-s.spare
+		s.spare <- b
+		return b
+	}
+	run(t, s, "v=kept")
+	_ = waiting().cmd.Process.Kill()
+	<-waiting().exited
+	prints(t, s, "echo $v", "kept\n")
+	last := waiting()
+	if _ = s.Close(); last.cmd.ProcessState == nil {
+		t.Error("a bash outlived the shell")
+	}
+}
+
+func TestAnOptionCanBeSetAndUnsetAgain(t *testing.T) {
+	t.Parallel()
+	s := open(t, Options{})
+	run(t, s, "shopt -s nullglob")
+	prints(t, s, "echo none*; shopt -u nullglob", "\n")
+	prints(t, s, "echo none*", "none*\n")
+}
+
 func TestSecretsAreNeitherInheritedNorShown(t *testing.T) {
 	t.Parallel()
 	const key = "made-up-key-123"
