@@ -55,14 +55,18 @@ func (c *claudeClient) command(run Run) func(string) (args, env []string) {
 		if run.Resume {
 			args = append(args, "--resume="+c.session)
 		}
-		return append(args, run.Args...), slices.Concat(run.Env, []string{
-			"ANTHROPIC_BASE_URL=" + modelURL,
-			"ANTHROPIC_API_KEY=" + dummyKey,
-			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-			"DISABLE_AUTOUPDATER=1",
-			"DISABLE_ERROR_REPORTING=1",
-			"DISABLE_TELEMETRY=1",
-		})
+		return append(args, run.Args...), slices.Concat(run.Env, claudeEnv(modelURL))
+	}
+}
+
+func claudeEnv(modelURL string) []string {
+	return []string{
+		"ANTHROPIC_BASE_URL=" + modelURL,
+		"ANTHROPIC_API_KEY=" + dummyKey,
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"DISABLE_AUTOUPDATER=1",
+		"DISABLE_ERROR_REPORTING=1",
+		"DISABLE_TELEMETRY=1",
 	}
 }
 

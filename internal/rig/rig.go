@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -38,6 +39,9 @@ type Client interface {
 	// Run starts the client, plays the run and waits for the client to quit.
 	// With an error, the result holds what had happened by then.
 	Run(ctx context.Context, run Run) (Result, error)
+	// Unattended prepares the client's script mode, with no approval and no sandbox, for a
+	// caller that serves the model itself. Start both inside [Offline].
+	Unattended(ctx context.Context, modelURL, prompt string) *exec.Cmd
 }
 
 // New returns the driver for the named client's executable. Several may share a setup.
