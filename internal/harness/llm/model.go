@@ -76,6 +76,8 @@ type Delta struct {
 	Text, Thinking string
 	// Restart voids the pieces so far, and says why: a retry, or the fallback taking over.
 	Restart string
+	// Notice tells the user what was changed so that the service would take the request.
+	Notice string
 }
 
 // Stop is why a reply ended.

@@ -64,6 +64,7 @@ func (t *turn) ask(ctx context.Context) error {
 			words.Reset()
 		}
 		words.WriteString(delta.Text)
+		t.notify(delta.Notice)
 		t.show(talk.Restart, delta.Restart)
 		t.show(talk.ThinkingDelta, delta.Thinking)
 		t.show(talk.TextDelta, delta.Text)

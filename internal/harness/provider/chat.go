@@ -5,17 +5,12 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
-	"sync/atomic"
 
 	"github.com/imback/imback/internal/harness/llm"
 )
 
 // chatDialect is Chat completions, as OpenRouter, Ollama, llama.cpp and many others speak it.
-type chatDialect struct {
-	target
-	// effortless is for a model that turns out not to reason.
-	effortless atomic.Bool
-}
+type chatDialect struct{ target }
 
 type chatRequest struct {
 	Model   string `json:"model"`
@@ -86,14 +81,12 @@ type chatPart struct {
 
 func (*chatDialect) setHeaders(http.Header) {}
 
-func (d *chatDialect) adapt(refusal *fault) bool {
-	return refusal.mentions("does not support thinking", "reasoning_effort` is not supported") && !d.effortless.Swap(true)
-}
+func (*chatDialect) adapt(*fault) bool { return false }
 
 func (d *chatDialect) request(request llm.Request, encoded [][]byte) (body, error) {
 	fields := chatRequest{Model: d.id, Stream: true, MaxTokens: cmp.Or(request.MaxTokens, d.facts.MaxTokens)}
 	fields.Options.IncludeUsage = true
-	if isTrue(d.facts.Reasoning) && !d.effortless.Load() {
+	if isTrue(d.facts.Reasoning) {
 		fields.Effort = request.Effort
 	}
 	if strings.Contains(d.url.Hostname(), ".openai.") {

@@ -100,7 +100,7 @@ func TestFactsComeFromTheMostSpecificEntry(t *testing.T) {
 		"ollama/big":                             {window: 65536},
 		"anthropic/claude-opus-5-5":              {window: 1e6},
 		"anthropic/claude-next":                  {window: 200_000, appendOnly: true},
-		"anthropic/claude-opus-4-6":              {window: 200_000},
+		"anthropic/claude-opus-4-6":              {window: 1_000_000},
 		"anthropic/claude-opus-4-20250514":       {window: 200_000, retired: true},
 		"openrouter/anthropic/claude-sonnet-5.5": {window: 1e6, appendOnly: true},
 		"openai/o1-mini-2024-09-12":              {window: 128_000, retired: true},

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 
@@ -35,6 +36,8 @@ type encodings struct {
 type encoding struct {
 	json     []byte
 	lastUsed int
+	// reduced encodings have lost what the service refused.
+	reduced bool
 }
 
 func (e *encodings) of(messages []*llm.Message, dialect dialect) ([][]byte, error) {
@@ -62,8 +65,27 @@ func (e *encodings) of(messages []*llm.Message, dialect dialect) ([][]byte, erro
 	return encoded, nil
 }
 
+// reduce has each message sent as without returns it from now on, unless that is nil. It reports whether any changed.
+func (e *encodings) reduce(messages []*llm.Message, dialect dialect, without func(*llm.Message) *llm.Message) (changed bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, message := range messages {
+		known, less := e.known[message], without(message)
+		if known == nil || known.reduced || less == nil {
+			continue
+		}
+		if data, err := dialect.encode(less); err == nil {
+			known.json, known.reduced, changed = data, true, true
+		}
+	}
+	return changed
+}
+
 // encode returns a request's JSON in pieces, which are never joined in memory.
 func (m *model) encode(request llm.Request) (net.Buffers, error) {
+	if m.Protocol == llm.Chat {
+		request = joinTail(request)
+	}
 	encoded, err := m.encodings.of(request.Messages, m.dialect)
 	if err != nil {
 		return nil, err
@@ -93,6 +115,18 @@ func (m *model) encode(request llm.Request) (net.Buffers, error) {
 		pieces = append(pieces, element)
 	}
 	return append(pieces, []byte("]}")), nil
+}
+
+// joinTail is for the chat templates of local models, some of which refuse two user messages in a row.
+func joinTail(request llm.Request) llm.Request {
+	last := len(request.Messages) - 1
+	// A message with pictures has to keep its address, by which they may have been dropped.
+	if request.Tail == "" || last < 0 || request.Messages[last].Role != llm.User || withoutPictures(request.Messages[last]) != nil {
+		return request
+	}
+	joined := &llm.Message{Role: llm.User, Parts: append(slices.Clip(request.Messages[last].Parts), llm.Part{Text: request.Tail})}
+	request.Messages, request.Tail = append(request.Messages[:last:last], joined), ""
+	return request
 }
 
 // elements returns a list's JSON without its brackets.

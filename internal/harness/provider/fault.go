@@ -79,7 +79,7 @@ func decodeFault(data []byte) *fault {
 			break
 		}
 	}
-	f := &fault{kind: detail.Get("[type,code,details]").Raw, message: cmp.Or(detail.Get("message").Str, detail.Str, string(data))}
+	f := &fault{kind: detail.Get("[type,code,param,details]").Raw, message: cmp.Or(detail.Get("message").Str, detail.Str, string(data))}
 	if raw := detail.Get("metadata.raw").Str; raw != "" {
 		f.message += ": " + raw // OpenRouter's own message says only that its provider failed.
 	}

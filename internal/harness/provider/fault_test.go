@@ -218,6 +218,8 @@ func TestATLSFaultGetsAFreshConnection(t *testing.T) {
 func TestReasoningSettingsThatAreRefusedAreLeftOutOnce(t *testing.T) {
 	for name, c := range map[string]struct{ refusal, setting string }{
 		"openai/standin": {"Your organization must be verified to generate reasoning summaries.", `"summary"`},
+		"openai/plain":   {"Encrypted content is not supported with this model.", `"include"`},
+		"anthropic/old":  {"adaptive thinking is not supported on this model", `"thinking"`},
 		"ollama/standin": {`"standin" does not support thinking`, `"reasoning_effort"`},
 	} {
 		refusal := strict.Reply{Fault: strict.Fault{Status: http.StatusBadRequest, Message: c.refusal}}

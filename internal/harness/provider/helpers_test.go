@@ -73,7 +73,7 @@ func serve(t testing.TB, handler http.HandlerFunc) string {
 func ask(text string) llm.Request {
 	return llm.Request{
 		System:   "Be brief.",
-		Tools:    []llm.ToolSpec{{Name: "read", Description: "Read a file.", Schema: json.RawMessage(`{"type":"object"}`)}},
+		Tools:    []llm.ToolSpec{{Name: "read", Description: "Read a file.", Schema: json.RawMessage(`{"type":"object","properties":{}}`)}},
 		Messages: []*llm.Message{llm.UserText(text)},
 	}
 }

@@ -22,6 +22,8 @@ type messagesDialect struct {
 	target
 	// unbound asks the service to drop reasoning that no longer fits its history.
 	unbound atomic.Bool
+	// unreasoning is for a model that turns out not to take adaptive thinking.
+	unreasoning atomic.Bool
 }
 
 type messagesRequest struct {
@@ -92,12 +94,13 @@ func (d *messagesDialect) setHeaders(header http.Header) {
 
 // adapt frees a conversation whose history has changed, which would be stuck for good.
 func (d *messagesDialect) adapt(refusal *fault) bool {
-	return refusal.mentions("bound to a different conversation") && !d.unbound.Swap(true)
+	return refusal.mentions("bound to a different conversation") && !d.unbound.Swap(true) ||
+		refusal.mentions("adaptive") && !d.unreasoning.Swap(true)
 }
 
 func (d *messagesDialect) request(request llm.Request, encoded [][]byte) (body, error) {
 	fields := messagesRequest{Model: d.id, Stream: true, MaxTokens: cmp.Or(request.MaxTokens, d.facts.MaxTokens, messagesMaxTokens)}
-	if isTrue(d.facts.Reasoning) {
+	if isTrue(d.facts.Reasoning) && !d.unreasoning.Load() {
 		fields.Thinking = messagesThinking{Type: "adaptive", Display: "summarized"}
 		fields.Output.Effort = request.Effort
 		if d.unbound.Load() {
@@ -145,7 +148,11 @@ func (d *messagesDialect) encode(message *llm.Message) ([]byte, error) {
 	for _, part := range message.Parts {
 		switch {
 		case part.Result != nil:
-			results = append(results, resultBlock(part.Result))
+			block := resultBlock(part.Result)
+			if block.IsError { // which may hold only text
+				block.Content, rest = block.Content[:1], append(rest, block.Content[1:]...)
+			}
+			results = append(results, block)
 		case part.Call != nil:
 			input := []byte(asObject(part.Call.Arguments))
 			rest = append(rest, messagesBlock{Type: "tool_use", ID: portableID(part.Call.ID), Name: part.Call.Tool, Input: input})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/imback/imback/internal/harness/llm"
@@ -104,9 +105,12 @@ func (f *messagesFold) result() llm.Response {
 	response.Stop = stopFor(f.stopReason)
 	var parts []llm.Part
 	var native []map[string]json.RawMessage
+	// A blank text is refused, unless it has to go back to keep the reasoning beside it whole.
+	hasReasoning := slices.ContainsFunc(f.blocks, func(b *streamedBlock) bool { return strings.HasSuffix(b.kind, "thinking") })
 	for i, block := range f.blocks {
+		isEmpty := block.words.Len() == 0 || !hasReasoning && isBlank(block.words.String())
 		halfWritten := response.Stop == llm.CutShort && i == len(f.blocks)-1 && block.kind != "text"
-		if halfWritten || block.kind == "" || block.kind == "text" && block.words.Len() == 0 {
+		if halfWritten || block.kind == "" || block.kind == "text" && isEmpty {
 			continue
 		}
 		if part := block.finish(); part != (llm.Part{}) {

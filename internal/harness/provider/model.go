@@ -53,6 +53,7 @@ type model struct {
 	target
 	dialect   dialect
 	encodings encodings
+	efforts   efforts
 	transport atomic.Pointer[http.Transport]
 	wait      func(context.Context, time.Duration) error
 }
@@ -86,7 +87,8 @@ func (m *model) Reply(ctx context.Context, request llm.Request, onDelta func(llm
 		request.Tail = ""
 	}
 	retries, spent := *cmp.Or(m.Retries, new(defaultRetries)), 0.0
-	for attempt := 0; ; attempt++ {
+	for attempt := 0; ; {
+		request.Effort = m.efforts.nearest(request.Effort)
 		response, err := m.attempt(ctx, request, emit)
 		m.complete(&response)
 		spent += response.Usage.Cost
@@ -99,13 +101,17 @@ func (m *model) Reply(ctx context.Context, request llm.Request, onDelta func(llm
 			return response, ctx.Err()
 		}
 		fault := m.explain(err)
-		if fault.status == http.StatusBadRequest && m.dialect.adapt(fault) {
+		if adapted, loss := m.adapt(request, fault); adapted {
+			if loss != "" {
+				emit(llm.Delta{Notice: fmt.Sprintf("%s: %s; %s", m.fullName(), m.printable(fault.message), loss)})
+			}
 			continue
 		}
 		if !fault.passing || attempt >= retries {
 			return response, fault
 		}
 		delay := fault.delay(attempt)
+		attempt++
 		emit(llm.Delta{Restart: fmt.Sprintf("%v; trying again in %v", fault, delay.Round(time.Second/10))})
 		if err := m.wait(ctx, delay); err != nil {
 			return response, err

@@ -18,6 +18,8 @@ type responsesDialect struct {
 	target
 	// unsummarised is for accounts that may not see summaries of reasoning.
 	unsummarised atomic.Bool
+	// unreasoning is for a model that turns out not to reason.
+	unreasoning atomic.Bool
 }
 
 type responsesRequest struct {
@@ -61,17 +63,19 @@ type responsesContent struct {
 	Text     string `json:"text,omitempty"`
 	Refusal  string `json:"refusal,omitempty"`
 	ImageURL string `json:"image_url,omitempty"`
+	Detail   string `json:"detail,omitempty"`
 }
 
 func (*responsesDialect) setHeaders(http.Header) {}
 
 func (d *responsesDialect) adapt(refusal *fault) bool {
-	return refusal.mentions("reasoning summaries", "reasoning.summary") && !d.unsummarised.Swap(true)
+	return refusal.mentions("reasoning summaries", "reasoning.summary") && !d.unsummarised.Swap(true) ||
+		refusal.mentions("encrypted content is not supported") && !d.unreasoning.Swap(true)
 }
 
 func (d *responsesDialect) request(request llm.Request, encoded [][]byte) (body, error) {
 	fields := responsesRequest{Model: d.id, Stream: true, Instructions: request.System}
-	if isTrue(d.facts.Reasoning) {
+	if isTrue(d.facts.Reasoning) && !d.unreasoning.Load() {
 		fields.Include = []string{"reasoning.encrypted_content"}
 		fields.Reasoning = effortSetting{Effort: request.Effort}
 		if !d.unsummarised.Load() {
@@ -137,5 +141,5 @@ func outputItem(result *llm.Result) responsesItem {
 }
 
 func inputImage(image llm.Image) responsesContent {
-	return responsesContent{Type: "input_image", ImageURL: dataURL(image)}
+	return responsesContent{Type: "input_image", ImageURL: dataURL(image), Detail: "auto"}
 }

@@ -19,6 +19,7 @@ func New[In any](name, description string, prepare func(context.Context, In) (Ac
 	if err != nil {
 		panic(err) // In is ours, so any test of the tool finds this
 	}
+	makePortable(schema)
 	encoded, _ := json.Marshal(schema)
 	spec := llm.ToolSpec{Name: name, Description: description, Schema: encoded}
 	t := Checked(spec, func(ctx context.Context, arguments json.RawMessage) (Action, error) {
@@ -33,6 +34,23 @@ func New[In any](name, description string, prepare func(context.Context, In) (Ac
 		return checked(ctx, tidied(arguments))
 	}
 	return t
+}
+
+// makePortable rewrites what some services refuse: Gemini a list of types, which
+// is how a slice's null is written, and OpenAI an object without properties.
+func makePortable(schema *jsonschema.Schema) {
+	if len(schema.Types) == 2 && schema.Types[0] == "null" {
+		schema.Type, schema.Types = schema.Types[1], nil
+	}
+	if schema.Type == "object" && schema.Properties == nil {
+		schema.Properties = map[string]*jsonschema.Schema{}
+	}
+	for _, property := range schema.Properties {
+		makePortable(property)
+	}
+	if schema.Items != nil {
+		makePortable(schema.Items)
+	}
 }
 
 // tidied forgives two habits of models: null for an argument that they leave

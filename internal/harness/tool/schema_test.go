@@ -76,3 +76,14 @@ func TestAnActionAsksUnlessItSaysOtherwise(t *testing.T) {
 		t.Errorf("got %+v", action)
 	}
 }
+
+func TestASchemaHoldsNothingThatAServiceRefuses(t *testing.T) {
+	type lists struct {
+		Rows [][]string `json:"rows"`
+	}
+	none := New("none", "", func(context.Context, struct{}) (Action, error) { return Action{}, nil })
+	rows := New("rows", "", func(context.Context, lists) (Action, error) { return Action{}, nil })
+	if !strings.Contains(string(none.Schema), `"properties":{}`) || strings.Contains(string(rows.Schema), "null") {
+		t.Errorf("the schemas are %s and %s", none.Schema, rows.Schema)
+	}
+}

@@ -105,6 +105,7 @@ func (b *messagesBody) readBlock(r *reading, role string, block wire.Block) {
 		r.addCall(Call{block.ID, block.Name, input.String()})
 	case "tool_result":
 		r.require(!block.IsError || len(block.Content) > 0, "tool_result: content cannot be empty if is_error is true")
+		r.require(!block.IsError || block.Content.Images() == 0, "tool_result: all content must be type `text` if `is_error` is true")
 		r.addResult(block.ToolUseID, block.Content, block.IsError)
 	default:
 		r.require(false, "unexpected content block of type %q", block.Type)

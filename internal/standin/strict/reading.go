@@ -121,9 +121,16 @@ func (r *reading) addTool(name, description string, schema json.RawMessage) {
 	r.require(isIdentifier(name) && len(name) <= maxToolName, "tools: name %q must match ^[a-zA-Z0-9_-]{1,%d}$", name, maxToolName)
 	r.require(!slices.Contains(r.Tools, name), "tools: names must be unique, and %q is not", name)
 	var root struct {
-		Type string `json:"type"`
+		Type       string `json:"type"`
+		Properties map[string]struct {
+			Type json.RawMessage `json:"type"`
+		} `json:"properties"`
 	}
 	r.require(json.Unmarshal(schema, &root) == nil && root.Type == "object", "tools: the schema of %q must have type object", name)
+	r.require(root.Properties != nil || r.Protocol == Messages, "invalid schema for function %q: object schema missing properties", name)
+	for key, property := range root.Properties {
+		r.require(r.Protocol != Chat || !strings.HasPrefix(string(property.Type), "["), "tools: %s.%s: type must be one string", name, key)
+	}
 	r.Tools = append(r.Tools, name)
 	r.extend(name, description, string(schema))
 }
