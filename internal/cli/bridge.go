@@ -1,5 +1,74 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
 
-func (a *app) bridgeCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness/bridge"
+	"github.com/imback/imback/internal/harness/wake"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+type bridgesResult struct {
+	Bridges []bridge.Overview `json:"bridges"`
+}
+
+func (a *app) bridgeCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "bridge",
+		Short: "Show the Telegram and Discord bridges",
+		Long: `Show each bridge in config: what waits, its rooms, and the ids of the people and
+rooms that wrote to the bot and are not in config. Bridges run in ` + "`imback serve`.",
+		Example: "  imback bridge",
+		Args:    cobra.NoArgs,
+		RunE: a.inWorkspace(func(_ context.Context, w *workspace.Workspace, _ []string) error {
+			result, err := readBridges(w)
+			if err != nil {
+				return err
+			}
+			return report(a, result, func() { a.printBridges(result.Bridges) })
+		}),
+	}
+	return []*cobra.Command{cmd, a.reviewCommand()}
+}
+
+func readBridges(w *workspace.Workspace) (bridgesResult, error) {
+	result := bridgesResult{Bridges: []bridge.Overview{}}
+	all, err := bridge.Configured(w)
+	if err != nil {
+		return result, err
+	}
+	wakes, err := wake.Open(w)
+	if err != nil {
+		return result, err
+	}
+	for _, settings := range all {
+		overview, err := settings.Overview(w, wakes)
+		if err != nil {
+			return result, err
+		}
+		result.Bridges = append(result.Bridges, overview)
+	}
+	return result, nil
+}
+
+func (a *app) printBridges(bridges []bridge.Overview) {
+	if len(bridges) == 0 {
+		a.say("There is no bridge. Give config.toml a [telegram] or a [discord] table, with your user id as owner.")
+	}
+	for _, b := range bridges {
+		a.say("%s, owner %s: %s to answer, %d to send.", b.Platform, b.Owner, count(b.Unanswered, "message"), b.Unsent)
+		for _, room := range b.Rooms {
+			a.say("  %s", room)
+		}
+		for _, who := range b.Unknown {
+			kind := "user"
+			if who.IsRoom {
+				kind = "room"
+			}
+			a.say("  Ignored: the %s %s, with id %s.", kind, cmp.Or(who.Name, "without a name"), who.ID)
+		}
+	}
+}

@@ -76,7 +76,7 @@ func (a *app) serve(ctx context.Context, w *workspace.Workspace, addr string) er
 
 // equipServer adds each part's routes and services.
 func (a *app) equipServer(s *server.Server) error {
-	for _, add := range []func(*server.Server) error{a.addWorkbench, serveWakes} {
+	for _, add := range []func(*server.Server) error{a.addWorkbench, serveWakes, harness.ServeBridges} {
 		if err := add(s); err != nil {
 			return err
 		}

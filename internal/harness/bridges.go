@@ -1,3 +1,66 @@
 package harness
 
-func (k *kit) addBridges() error { return nil }
+import (
+	"context"
+	"fmt"
+
+	"github.com/imback/imback/internal/harness/bridge"
+	"github.com/imback/imback/internal/harness/bridge/discord"
+	"github.com/imback/imback/internal/harness/bridge/telegram"
+	"github.com/imback/imback/internal/harness/review"
+	"github.com/imback/imback/internal/harness/server"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/harness/wake"
+	"github.com/imback/imback/internal/layout"
+)
+
+// addBridges lets the model propose messages to the rooms in config.
+func (k *kit) addBridges() error {
+	all, err := bridge.Configured(k.Workspace)
+	var destinations []review.Destination
+	for _, settings := range all {
+		destinations = append(destinations, settings.Destinations()...)
+	}
+	if len(destinations) > 0 {
+		tools := review.Open(k.Workspace).Tools(destinations)
+		k.groups = append(k.groups, tool.Fixed("messages", "Propose a message to a group chat, for the user to approve", tools...))
+	}
+	return err
+}
+
+// ServeBridges adds a bridge for each platform in config. One without its token stops nothing else.
+func ServeBridges(s *server.Server) error {
+	w := s.Workspace
+	all, err := bridge.Configured(w)
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	runtime := bridge.Runtime{Workspace: w, Hub: s.Hub, Conversations: func() ([]talk.Status, error) { return Conversations(w) }}
+	if runtime.Wakes, err = wake.Open(w); err != nil {
+		return err
+	}
+	for _, settings := range all {
+		if b, err := openBridge(runtime, settings); err != nil {
+			s.Add(settings.Platform(), func(context.Context) error { return fmt.Errorf("%w; %w", err, server.ErrFinal) })
+		} else {
+			s.Add(settings.Platform(), b.Listen)
+			s.Add(settings.Platform()+" replies", b.Work)
+		}
+	}
+	return nil
+}
+
+func openBridge(runtime bridge.Runtime, settings bridge.Settings) (*bridge.Bridge, error) {
+	token, err := settings.Token(runtime.Workspace.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	var platform bridge.Platform
+	if settings.Platform() == string(layout.Telegram) {
+		platform, err = telegram.New(settings, token)
+	} else {
+		platform, err = discord.New(runtime.Workspace, settings, token)
+	}
+	return bridge.New(runtime, settings, platform, token), err
+}

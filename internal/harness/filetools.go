@@ -4,6 +4,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/imback/imback/internal/harness/bridge"
 	"github.com/imback/imback/internal/harness/filetools"
 	"github.com/imback/imback/internal/harness/provider"
 	"github.com/imback/imback/internal/harness/router"
@@ -15,7 +16,7 @@ func (k *kit) addFileTools() error {
 	sh := shell.New(shell.Options{
 		Dir:     k.Dir,
 		Env:     append(os.Environ(), layout.SessionVariable+"="+k.conversation),
-		Secrets: append(provider.KeyVariables(k.Workspace), "TELEGRAM_BOT_TOKEN", "DISCORD_BOT_TOKEN"),
+		Secrets: append(provider.KeyVariables(k.Workspace), bridge.TokenVariables(k.Workspace)...),
 	})
 	k.closers = append(k.closers, sh.Close)
 	k.core = append(k.core, filetools.New(k.places(), sh)...)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/imback/imback/internal/harness/bridge"
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/talk"
@@ -58,8 +59,11 @@ func WakeRunner(w *workspace.Workspace, turns *hub.Hub) (wake.Runner, error) {
 	return runner, err
 }
 
-// tellOwner leaves the words for the owner's next prompt, in any client.
-func tellOwner(w *workspace.Workspace, _, text string) error {
+// tellOwner sends the words by a bridge, or else leaves them for the owner's next prompt, in any client.
+func tellOwner(w *workspace.Workspace, key, text string) error {
+	if queued, err := bridge.TellOwner(w, key, text); queued || err != nil {
+		return err
+	}
 	return notice.Post(w.Vault.Dir, "woke, and says (`imback wake log` has it whole): "+textfile.Clip(textfile.OneLine(text), 300))
 }
 
@@ -67,7 +71,7 @@ func tellOwner(w *workspace.Workspace, _, text string) error {
 func lastHeard(w *workspace.Workspace) (time.Time, error) {
 	conversations, err := Conversations(w)
 	for _, c := range conversations {
-		if !strings.HasPrefix(c.Channel, wake.ChannelPrefix) {
+		if !strings.HasPrefix(c.Channel, wake.ChannelPrefix) && !strings.HasPrefix(c.Channel, bridge.RoomPrefix) {
 			return c.Updated, err
 		}
 	}

@@ -28,7 +28,7 @@ func (s *Server) Health() Health {
 	}
 	_, h.Quiet = s.Hub.Quiet()
 	for _, each := range h.Services {
-		if each.State == Retrying {
+		if each.State == Retrying || each.State == Failed {
 			h.Status = "degraded"
 		}
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -16,6 +17,9 @@ const (
 	lastRetry  = 5 * time.Minute
 )
 
+// ErrFinal marks a failure that starting the service again would not mend.
+var ErrFinal = errors.New("it stays off until the server restarts")
+
 // ServiceState is how a service is doing.
 type ServiceState string
 
@@ -23,7 +27,9 @@ const (
 	Running ServiceState = "running"
 	// Retrying services have failed, and wait to start again.
 	Retrying ServiceState = "retrying"
-	Ended    ServiceState = "ended"
+	// Failed services have met ErrFinal.
+	Failed ServiceState = "failed"
+	Ended  ServiceState = "ended"
 )
 
 // ServiceStatus is one service at a glance.
@@ -76,6 +82,12 @@ func (s *service) keepRunning(ctx context.Context, report func(name string, err 
 		}
 		if time.Since(began) > lastRetry {
 			wait = firstRetry
+		}
+		if errors.Is(err, ErrFinal) {
+			s.enter(Failed, err)
+			report(s.status.Name, err)
+			<-ctx.Done()
+			return
 		}
 		s.enter(Retrying, err)
 		report(s.status.Name, err)

@@ -26,3 +26,9 @@ func (b *Book) Spend(dollars float64) error {
 		return nil
 	})
 }
+
+// Spare is what one turn that the user did not ask for may spend now, leaving them the reserve.
+func (b *Book) Spare() (dollars float64, err error) {
+	rules, err := b.rules(&state{})
+	return rules.costLimit(), err
+}

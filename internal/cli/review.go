@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness/review"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+type reviewResult struct {
+	Cards []review.Card `json:"cards"`
+}
+
+func (a *app) reviewCommand() *cobra.Command {
+	cmd := a.reviewListCommand("review")
+	cmd.Short = "Decide on the messages that the assistant would send to other people"
+	cmd.Long = `List the review cards that wait, each with its whole text. A card never changes, and
+an approved one is sent exactly as it is shown, by ` + "`imback serve`."
+	cmd.Example = "  imback review\n  imback review approve k3x7abq2m5zd"
+	cmd.AddCommand(
+		a.reviewListCommand("list"),
+		a.reviewEndCommand("approve", "Send a card's text, unchanged", review.Approved),
+		a.reviewEndCommand("decline", "Refuse a card", review.Declined),
+		a.reviewEndCommand("withdraw", "End a card that no longer matters", review.Withdrawn),
+	)
+	return cmd
+}
+
+func (a *app) reviewListCommand(name string) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:     name,
+		Short:   "List the cards that wait",
+		Example: "  imback review list --all",
+		Args:    cobra.NoArgs,
+		RunE: a.inWorkspace(func(_ context.Context, w *workspace.Workspace, _ []string) error {
+			cards, err := review.Open(w).Cards()
+			if err != nil {
+				return err
+			}
+			cards = slices.DeleteFunc(append([]review.Card{}, cards...), func(c review.Card) bool { return !all && c.State != review.Pending })
+			return report(a, reviewResult{cards}, func() { a.printReviewCards(cards) })
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list those that have ended too")
+	return cmd
+}
+
+func (a *app) printReviewCards(cards []review.Card) {
+	if len(cards) == 0 {
+		a.say("No card waits.")
+	}
+	for i, c := range cards {
+		if i > 0 {
+			a.say("")
+		}
+		a.say("%s  to %s  %s  %s", c.ID, c.To, c.Made.Local().Format(minuteLayout), c.Outcome())
+		a.say("  | %s", strings.ReplaceAll(c.Text, "\n", "\n  | "))
+	}
+}
+
+func (a *app) reviewEndCommand(verb, short string, state review.State) *cobra.Command {
+	return &cobra.Command{
+		Use:     verb + " ID",
+		Short:   short,
+		Example: "  imback review " + verb + " k3x7abq2m5zd",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.inWorkspace(func(_ context.Context, w *workspace.Workspace, args []string) error {
+			if err := a.onlyForPeople(verb + " a review card"); err != nil {
+				return err
+			}
+			card, err := review.Open(w).End(args[0], state)
+			if err != nil {
+				return err
+			}
+			return report(a, card, func() {
+				if a.say("Card %s is %s.", card.ID, card.State); card.IsDue() {
+					a.say("`imback serve` sends it to %s.", card.To)
+				}
+			})
+		}),
+	}
+}

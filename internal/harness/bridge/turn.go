@@ -1,0 +1,69 @@
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/imback/imback/internal/harness/server/hub"
+	"github.com/imback/imback/internal/harness/talk"
+)
+
+// assignment is a job with what it takes to run it.
+type assignment struct {
+	job
+	options talk.Options
+	input   talk.Input
+	decide  func(context.Context, talk.Approval) (talk.Decision, error)
+	// find returns the job in the state, or nil once !stop has dropped it.
+	find func(*state) *job
+}
+
+// converse runs a job's turn. After a kill, the job's key takes the turn up or
+// recalls its outcome. Unless the job is over, it is to be tried again.
+func (b *Bridge) converse(ctx context.Context, a assignment) (outcome talk.Outcome, over bool, err error) {
+	a.input.Key = fmt.Sprintf("%s#%d", a.Key, a.Restarts)
+	if a.Restarts > 0 && a.Room == Direct {
+		a.input.Text += attached("a note from imback", "A restart cut your turn on this message short. Go on from where you were.")
+	}
+	var ran atomic.Bool
+	turn, err := b.runtime.Hub.Start(ctx, a.options, a.input, talk.User{Decide: a.decide, See: func(talk.Event) { ran.Store(true) }})
+	if err == nil {
+		// A !stop may have come before there was a turn to stop.
+		if st, err := b.file.Read(); err == nil && a.find(&st) == nil {
+			b.runtime.Hub.Stop(a.options)
+		}
+		outcome, err = b.await(ctx, turn, a.Message)
+	}
+	switch {
+	case ctx.Err() != nil || errors.Is(err, hub.ErrClosed) || errors.Is(err, hub.ErrFull) || errors.Is(err, talk.ErrBusy):
+		Sleep(ctx, b.Second)
+		return outcome, false, nil
+	case err != nil:
+		outcome.Ending, outcome.Error = talk.Failed, cmp.Or(outcome.Error, err.Error())
+	case !ran.Load() && (outcome.Ending == talk.Stopped || outcome.Ending == talk.Interrupted):
+		// A server that stops in good order ends its turns, so this one needs a new key.
+		return outcome, false, b.update(func(st *state) {
+			if j := a.find(st); j != nil {
+				j.Restarts++
+			}
+		})
+	}
+	return outcome, true, nil
+}
+
+// await shows that the bot is typing, where an answer is expected.
+func (b *Bridge) await(ctx context.Context, turn *hub.Turn, m Message) (talk.Outcome, error) {
+	ctx, done := context.WithCancel(ctx)
+	defer done()
+	go func() {
+		for wait := b.Second; Sleep(ctx, wait); wait = 5 * b.Second {
+			if m.Room == Direct && !b.isAsking() || m.Room != Direct && m.ToBot {
+				b.platform.ShowTyping(ctx, m.Room)
+			}
+		}
+	}()
+	return turn.Wait(ctx)
+}
