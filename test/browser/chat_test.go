@@ -2,6 +2,7 @@ package browser_test
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/png"
 	"strings"
@@ -104,4 +105,22 @@ func TestATurnThatLostItsServerIsFinishedByTheNext(t *testing.T) {
 	c.click("Finish it")
 	c.sees("A whole reply.")
 	c.lacks("This turn was interrupted")
+}
+
+func TestEarlierMessagesJoinUpWithOneReceiptForEachCall(t *testing.T) {
+	const calls = 64
+	var looking strict.Reply
+	for n := range calls {
+		looking = looking.And("read", fmt.Sprintf(`{"path":"missing-%d"}`, n))
+	}
+	c := newChat(t, looking, strict.Say("None is there."))
+	c.write("Look for them\r")
+	c.sees("None is there.")
+	c.lacks("Working")
+	c.do(chromedp.Reload())
+	c.click("Show earlier messages")
+	c.until(`document.querySelector(".prompt")`)
+	if receipts := evaluate[int](c.tab, `document.querySelectorAll(".receipt").length`); receipts != calls || strings.Contains(c.text(), "running") {
+		t.Errorf("%d receipts for %d calls, or one that still runs", receipts, calls)
+	}
 }

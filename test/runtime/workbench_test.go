@@ -150,3 +150,22 @@ func TestOutsideAProjectTheWorkbenchShowsThePersonalVault(t *testing.T) {
 		expectAnswer(t, s, path, nil, http.StatusOK)
 	}
 }
+
+func TestASessionShowsItsCanaryFromCompactionToHaltToAcknowledgement(t *testing.T) {
+	t.Parallel()
+	b := sandbox.New(t)
+	s := served.Start(t, b)
+	claude := b.Session("claude", "one")
+	claude.Start("startup")
+	claude.Prompt("Rename the package. Never push to main.")
+	expectAnswer(t, s, "/api/sessions/one", nil, http.StatusOK, `"client":"claude"`, `"state":"none"`, "Never push to main.")
+	claude.Compacted()
+	expectAnswer(t, s, "/api/sessions", nil, http.StatusOK, "Rename the package", `"state":"owed"`)
+	claude.Deaf = true
+	claude.AskEdit("README")
+	expectAnswer(t, s, "/api/sessions/one", nil, http.StatusOK, `"state":"sent"`, `"denials":1`)
+	b.Imback("anchor", "ack", sandbox.JSON[struct{ Token string }](b, "anchor", "show").Token)
+	b.Imback("anchor", "set", "--session", "one", "--agent", "helper", "--goal", "Find the callers")
+	expectAnswer(t, s, "/api/sessions/one", nil, http.StatusOK, `"state":"settled"`, `"agent":"helper"`, "Find the callers")
+	expectAnswer(t, s, "/api/sessions/two", nil, http.StatusNotFound)
+}

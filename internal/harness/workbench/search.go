@@ -45,7 +45,8 @@ func (b *bench) listNotes(r *http.Request) (list noteList, err error) {
 			list.Problems = slices.Concat(list.Problems, problems(err), stats.Problems[:min(len(stats.Problems), maxProblems)])
 		}
 	}
-	index, openErr := routecards.Open(vaults...)
+	index, err := routecards.Open(vaults...)
+	list.Problems = append(list.Problems, problems(err)...) // the vaults that did open are still listed
 	defer index.Close()
 	words := strings.TrimSpace(r.URL.Query().Get("q"))
 	notes, browseErr := index.Browse(words)
@@ -53,7 +54,7 @@ func (b *bench) listNotes(r *http.Request) (list noteList, err error) {
 		notes, list.Partial = matching(notes, words)
 	}
 	shown, err := page(r, notes, notesPerPage)
-	list.Notes, list.Total, list.Problems = []noteRow{}, len(notes), append(list.Problems, problems(openErr, browseErr)...)
+	list.Notes, list.Total, list.Problems = []noteRow{}, len(notes), append(list.Problems, problems(browseErr)...)
 	for _, note := range shown {
 		list.Notes = append(list.Notes, noteRow{ID: note.File.ID(), Title: note.Title, Description: note.Description, Personal: note.Vault == b.Personal})
 	}
