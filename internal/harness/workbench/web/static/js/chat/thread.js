@@ -1,5 +1,5 @@
 // One conversation: what is saved, the reply under way, and the means to answer.
-import { change, get } from "../api.js";
+import { Refusal, change, get } from "../api.js";
 import { fill, h } from "../dom.js";
 import { dropDraft, keepDraft, readDraft } from "../drafts.js";
 import { short } from "../format.js";
@@ -26,7 +26,11 @@ export function drawNewChat(noModel) {
     /** @type {{id: string}} */
     const { id } = tried?.key === message.key ? tried : await change("chats", controls.chosen());
     keepDraft("first message", { id, key: message.key });
-    await change(`${pathOf(id)}/messages`, message);
+    await change(`${pathOf(id)}/messages`, message).catch((error) => {
+      // A conversation with no message does not outlive its server.
+      if (error instanceof Refusal && error.status === 404) dropDraft("first message");
+      throw error;
+    });
     dropDraft("first message");
     go(href("chat", id));
   }
