@@ -36,6 +36,18 @@ type Vault struct {
 // Open opens the vault of the project that holds dir. Subfolders and linked
 // worktrees share the main checkout's vault.
 func Open(dir, home string) (*Vault, error) {
+	v, err := Locate(dir, home)
+	if err != nil {
+		return nil, err
+	}
+	if v.Config, err = readConfig(filepath.Join(v.Dir, layout.Config)); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+// Locate is Open without the config, for work that must go on while that is broken.
+func Locate(dir, home string) (*Vault, error) {
 	dir, err := filepath.Abs(dir)
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
@@ -49,9 +61,6 @@ func Open(dir, home string) (*Vault, error) {
 	}
 	v := &Vault{Root: root, Worktree: worktree, Home: home}
 	if v.Dir, err = v.resolve(); err != nil {
-		return nil, err
-	}
-	if v.Config, err = readConfig(filepath.Join(v.Dir, layout.Config)); err != nil {
 		return nil, err
 	}
 	return v, nil

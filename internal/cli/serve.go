@@ -44,6 +44,7 @@ If the server is running already, this names its link and exits 1.`,
 		}),
 	}
 	cmd.Flags().StringVar(&addr, "addr", "", "listen on `HOST:PORT` (default: "+server.DefaultAddr+", or a free port if that is taken)")
+	cmd.AddCommand(a.serveStatusCommand(), a.serveRestartCommand(), a.serveUnitCommand(), a.serveGuardedCommand())
 	return []*cobra.Command{cmd}
 }
 
@@ -55,23 +56,10 @@ func (a *app) serve(ctx context.Context, w *workspace.Workspace, addr string) er
 		return err
 	}
 	defer release()
-	s, err := server.Listen(w, addr, harness.Opener(w))
-	if err != nil {
-		return err
-	}
-	if err := a.equipServer(s); err != nil {
-		return err
-	}
-	withdraw, err := s.Publish()
-	if err != nil {
-		return err
-	}
-	defer withdraw()
-	result := serveResult{URL: s.Record.URL(), Link: s.Record.Link(), Token: s.Record.Token, PID: s.Record.PID}
-	if err := report(a, result, func() { a.say("The workbench is at %s\nPress Ctrl+C to stop.", result.Link) }); err != nil {
-		return err
-	}
-	return s.Run(ctx)
+	return a.host(w).Serve(ctx, addr, func(r server.Record) error {
+		result := serveResult{URL: r.URL(), Link: r.Link(), Token: r.Token, PID: r.PID}
+		return report(a, result, func() { a.say("The workbench is at %s\nPress Ctrl+C to stop.", result.Link) })
+	})
 }
 
 // equipServer adds each part's routes and services.

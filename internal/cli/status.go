@@ -22,7 +22,9 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: "  imback status\n  imback status --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			ofServer := a.serverProblems()
 			r := health.Check(cmd.Context(), a.installOptions())
+			r.Problems = append(r.Problems, ofServer...)
 			if err := report(a, r, func() { a.printStatus(r) }); err != nil || r.Vault != "" {
 				return err
 			}

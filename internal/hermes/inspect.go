@@ -60,4 +60,7 @@ func Unfinished(v *vault.Vault) (bool, error) {
 	return true, nil
 }
 
+// Hold keeps the notes and their history as they are until release.
+func Hold(v *vault.Vault) (release func(), err error) { return safefile.Lock(notesLock(v), lockWait) }
+
 func notesLock(v *vault.Vault) string { return layout.State.In(v.Dir, "notes.lock") }

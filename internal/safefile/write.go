@@ -3,8 +3,10 @@
 package safefile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,7 +19,12 @@ const TempSuffix = ".imback-tmp"
 // Write replaces the file at path, creating its folder if need be. A symbolic
 // link at path is replaced, not followed.
 func Write(path string, data []byte, perm fs.FileMode) error {
-	if err := put(path, data, perm, os.Rename); err != nil {
+	return WriteFrom(path, bytes.NewReader(data), perm)
+}
+
+// WriteFrom is Write for content of any size. If reading it fails, nothing changes.
+func WriteFrom(path string, content io.Reader, perm fs.FileMode) error {
+	if err := put(path, content, perm, os.Rename); err != nil {
 		return fmt.Errorf("write %s: %w", path, cause(err))
 	}
 	return nil
@@ -25,7 +32,12 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 
 // Create is Write for a new file. If the name is taken, it fails with fs.ErrExist.
 func Create(path string, data []byte, perm fs.FileMode) error {
-	if err := put(path, data, perm, renameToNew); err != nil {
+	return CreateFrom(path, bytes.NewReader(data), perm)
+}
+
+// CreateFrom is WriteFrom for a new file.
+func CreateFrom(path string, content io.Reader, perm fs.FileMode) error {
+	if err := put(path, content, perm, renameToNew); err != nil {
 		return fmt.Errorf("write %s: %w", path, cause(err))
 	}
 	return nil
@@ -60,7 +72,7 @@ func Rewrite(path string, data []byte) error {
 	return Write(path, data, perm)
 }
 
-func put(path string, data []byte, perm fs.FileMode, rename func(temp, path string) error) error {
+func put(path string, content io.Reader, perm fs.FileMode, rename func(temp, path string) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -69,7 +81,7 @@ func put(path string, data []byte, perm fs.FileMode, rename func(temp, path stri
 	if err != nil {
 		return err
 	}
-	_, err = temp.Write(data)
+	_, err = io.Copy(temp, content)
 	err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close())
 	if err == nil {
 		err = rename(temp.Name(), path)

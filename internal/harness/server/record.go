@@ -13,13 +13,14 @@ const (
 	recordFormat = 1
 	recordFile   = "server.json"
 	lockFile     = "server.lock"
+	// claimWait outlasts a command that claims only to see whether a server runs.
+	claimWait = 250 * time.Millisecond
 )
 
 // ErrRunning means that the project has a server already.
 var ErrRunning = errors.New("this project's server is already running")
 
-// Record tells other commands how to reach a server. Only its user can read the
-// file, and one that is left without a server shows a crash.
+// Record tells other commands how to reach a server. Only its user can read the file.
 type Record struct {
 	Format  int       `json:"format"`
 	PID     int       `json:"pid"`
@@ -41,7 +42,7 @@ func ReadRecord(w *workspace.Workspace) (Record, error) {
 
 // Claim makes this process the project's one server, so that no wake or message is answered twice.
 func Claim(w *workspace.Workspace) (release func(), err error) {
-	release, err = safefile.Lock(w.State(lockFile), 0)
+	release, err = safefile.Lock(w.State(lockFile), claimWait)
 	if errors.Is(err, safefile.ErrBusy) {
 		return nil, ErrRunning
 	}

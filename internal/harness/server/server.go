@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/imback/imback/internal/harness/generation"
 	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/workspace"
@@ -26,6 +27,8 @@ type Server struct {
 	Workspace *workspace.Workspace
 	Hub       *hub.Hub
 	Record    Record
+	// Generation, if set, is what /health compares with the program and config on disk.
+	Generation *generation.Running
 
 	listener net.Listener
 	routes   *http.ServeMux

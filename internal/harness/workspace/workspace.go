@@ -4,6 +4,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"path/filepath"
 
@@ -23,6 +24,8 @@ type Workspace struct {
 	Warn func(string)
 
 	files []configFile
+	// state, if set, replaces the usual folder of the runtime's files.
+	state string
 }
 
 // Open finds the vaults and reads their config.
@@ -38,6 +41,23 @@ func Open(dir, home string, getenv func(string) string, warn func(string)) (*Wor
 		return nil, err
 	}
 	return w, w.readConfig()
+}
+
+// Locate is Open without any config, for work that must go on while one is broken.
+func Locate(dir, home string, getenv func(string) string, warn func(string)) (w *Workspace, err error) {
+	w = &Workspace{Dir: dir, Home: home, Getenv: getenv, Warn: warn}
+	w.Personal = &vault.Vault{Dir: userdir.Of(home).PersonalVault(), Home: home}
+	if w.Vault, err = vault.Locate(dir, home); errors.Is(err, vault.ErrNotFound) {
+		w.Vault, err = w.Personal, nil
+	}
+	return w, err
+}
+
+// WithState returns the workspace with the runtime's own files in dir.
+func (w *Workspace) WithState(dir string) *Workspace {
+	moved := *w
+	moved.state = dir
+	return &moved
 }
 
 // InProject reports whether `imback init` has set the folder up.
@@ -58,5 +78,5 @@ func (w *Workspace) State(elem ...string) string {
 	if w.InProject() {
 		root = w.Vault.Root
 	}
-	return filepath.Join(userdir.Of(w.Home).Runtime(root), filepath.Join(elem...))
+	return filepath.Join(cmp.Or(w.state, userdir.Of(w.Home).Runtime(root)), filepath.Join(elem...))
 }

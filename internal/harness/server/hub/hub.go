@@ -197,6 +197,18 @@ func (h *Hub) Quiet() (since time.Time, quiet bool) {
 	return h.quietSince, h.working == 0
 }
 
+// EndIfQuiet calls then and refuses all further turns, if the hub has been quiet
+// for so long. No turn can begin between the look and the end.
+func (h *Hub) EndIfQuiet(long time.Duration, then func()) (ended bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if ended = h.working == 0 && time.Since(h.quietSince) >= long; ended {
+		then()
+		h.end()
+	}
+	return ended
+}
+
 // Running returns the turns under way, by conversation id.
 func (h *Hub) Running() map[string]Live {
 	h.mu.Lock()

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/generation"
+	"github.com/imback/imback/internal/harness/restart"
+	"github.com/imback/imback/internal/harness/server"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/layout"
+)
+
+func (a *app) host(w *workspace.Workspace) restart.Host {
+	return restart.Host{Workspace: w, Stderr: a.stderr, Build: func(w *workspace.Workspace, addr string) (*server.Server, error) {
+		s, err := server.Listen(w, addr, harness.Opener(w))
+		if err != nil {
+			return nil, err
+		}
+		return s, a.equipServer(s)
+	}}
+}
+
+func (a *app) serveRestartCommand() *cobra.Command {
+	var request restart.Request
+	var noWait bool
+	cmd := &cobra.Command{
+		Use:   "restart",
+		Short: "Move the server to the program and config on disk, or back if they fail",
+		Long: `Wait until no turn is running, boot a throw-away copy of the new program and
+config, and only then replace the server. The restart is confirmed once the new one
+has stayed up with no newly failing service. Otherwise the last good program and
+config come back. The address and the link stay. Exits 1 unless it is confirmed.`,
+		Example: "  imback serve restart\n  imback serve restart --no-wait",
+		Args:    cobra.NoArgs,
+		RunE: a.withoutConfig(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			if request.ConfirmAfter <= 0 || request.GiveUpAfter <= 0 {
+				return usagef("--confirm-after and --give-up-after must be above zero, such as 60s")
+			}
+			// The runtime's own agent would be waiting for the end of the turn that it is in.
+			return a.restart(ctx, w, request, !noWait && a.getenv(layout.SessionVariable) == "")
+		}),
+	}
+	cmd.Flags().BoolVar(&noWait, "no-wait", false, "return once the server has taken the request")
+	cmd.Flags().DurationVar(&request.ConfirmAfter, "confirm-after", time.Minute, "how long the new server must stay up")
+	cmd.Flags().DurationVar(&request.GiveUpAfter, "give-up-after", time.Hour, "how long to wait for quiet")
+	return cmd
+}
+
+func (a *app) restart(ctx context.Context, w *workspace.Workspace, request restart.Request, wait bool) error {
+	attempt, err := restart.Ask(ctx, w, request)
+	if err == nil && wait {
+		attempt, err = restart.Follow(ctx, w, attempt, func(stage generation.Stage) {
+			if !a.json {
+				a.say("The restart %s.", stageWords(stage))
+			}
+		})
+	}
+	if err != nil {
+		return err
+	}
+	err = report(a, attempt, func() {
+		if a.say("The restart %s.", outcomeWords(attempt)); attempt.UnderWay() {
+			a.say("`imback serve status` shows how it ends.")
+		}
+	})
+	if err == nil && wait && attempt.Stage != generation.Confirmed {
+		return exitStatus(exitFailed)
+	}
+	return err
+}
+
+func attemptLine(attempt generation.Attempt) string {
+	return fmt.Sprintf("of %s %s", localTime(attempt.Asked), outcomeWords(attempt))
+}
+
+func outcomeWords(attempt generation.Attempt) string {
+	words := stageWords(attempt.Stage)
+	if attempt.Error != "" {
+		words += ": " + attempt.Error
+	}
+	if len(attempt.SetAside) > 0 {
+		words += "; the config that it had is saved as " + strings.Join(attempt.SetAside, " and ")
+	}
+	return words
+}
+
+func stageWords(stage generation.Stage) string {
+	switch stage {
+	case generation.Waiting:
+		return "is waiting for quiet"
+	case generation.Trial:
+		return "is trying a throw-away copy"
+	case generation.Probation:
+		return "is watching the new server stay up"
+	case generation.GoingBack:
+		return "is going back to the last good server"
+	case generation.Rejected:
+		return "failed its trial, and changed nothing"
+	case generation.RolledBack:
+		return "was rolled back"
+	default:
+		return "was " + string(stage)
+	}
+}
+
+// serveGuardedCommand is how a server starts its successor, which may be of a later release.
+func (a *app) serveGuardedCommand() *cobra.Command {
+	var trial bool
+	cmd := &cobra.Command{
+		Use:    "guarded",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+			defer stop()
+			return a.host(w).Obey(ctx, os.Stdin, a.stdout, trial)
+		}),
+	}
+	cmd.Flags().BoolVar(&trial, "trial", false, "start no service, and keep nothing")
+	return cmd
+}

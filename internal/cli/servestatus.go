@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/imback/imback/internal/harness/crashes"
+	"github.com/imback/imback/internal/harness/generation"
+	"github.com/imback/imback/internal/harness/restart"
+	"github.com/imback/imback/internal/harness/server"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+type serveStatusResult struct {
+	Running bool   `json:"running"`
+	URL     string `json:"url,omitempty"`
+	// Link holds the token, so only a person gets it.
+	Link string `json:"link,omitempty"`
+	// Health is nil unless the server answers.
+	*server.Health
+	server.Past
+}
+
+// withoutConfig adapts a command that must work while a config is broken.
+func (a *app) withoutConfig(run func(ctx context.Context, w *workspace.Workspace, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		w, err := workspace.Locate(a.dir, a.home, a.getenv, a.note)
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), w, args)
+	}
+}
+
+func (a *app) serveStatusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Show whether the server is running, and whether it is up to date",
+		Long: `Show whether the server is running, whether the program and config on disk are
+the ones that it runs, its services, the last restart and the last week's crashes.
+Exits 1 unless it answers.`,
+		Example: "  imback serve status\n  imback serve status --json",
+		Args:    cobra.NoArgs,
+		RunE: a.withoutConfig(func(ctx context.Context, w *workspace.Workspace, _ []string) error {
+			record, health, absence := restart.Find(ctx, w)
+			result := serveStatusResult{Running: absence == nil || errors.Is(absence, restart.ErrSilent)}
+			if absence == nil {
+				if result.URL, result.Health = record.URL(), &health; a.onlyForPeople("open the workbench") == nil {
+					result.Link = record.Link()
+				}
+			}
+			past, err := server.ReadPast(w)
+			a.warn(err)
+			result.Past = past
+			if err := report(a, result, func() { a.printServeStatus(result) }); err != nil {
+				return err
+			}
+			return absence
+		}),
+	}
+}
+
+func (a *app) printServeStatus(r serveStatusResult) {
+	if h := r.Health; h != nil {
+		a.say("Server   %s, as process %d, since %s", h.Version, h.PID, localTime(h.Started))
+		a.say("Address  %s", cmp.Or(r.Link, r.URL))
+		a.say("Runs     %s", freshness(h.Changed))
+		a.say("Work     %s under way", count(h.Turns, "turn"))
+		for _, service := range h.Services {
+			a.say("Service  %s", serviceLine(service))
+		}
+	}
+	if r.Failed != nil && r.Last != nil && !r.Failed.Asked.Equal(r.Last.Asked) {
+		a.say("Restart  %s", attemptLine(*r.Failed))
+	}
+	if r.Last != nil {
+		a.say("Restart  %s", attemptLine(*r.Last))
+	}
+	var lines []string
+	for _, crash := range r.Crashes {
+		lines = append(lines, fmt.Sprintf("%s, %s, process %d: %s", localTime(crash.Time), crash.Version, crash.PID, crash.Cause))
+	}
+	a.list("Crashes in the last week, newest first (--json has their traces)", lines)
+}
+
+func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
+
+func freshness(changed []generation.Part) string {
+	if len(changed) == 0 {
+		return "the program and config on disk, so it is up to date"
+	}
+	var names []string
+	for _, part := range changed {
+		names = append(names, string(part))
+	}
+	return "another " + strings.Join(names, " and ") + " than is on disk; `imback serve restart` brings it up to date"
+}
+
+func serviceLine(s server.ServiceStatus) string {
+	if s.Failures == 0 {
+		return fmt.Sprintf("%s: %s", s.Name, s.State)
+	}
+	return fmt.Sprintf("%s: %s, after %s: %s", s.Name, s.State, count(s.Failures, "failure"), cell(s.Error, 400))
+}
+
+// serverProblems is the server's part of `imback status`. A crash that it collects shows among the faults.
+func (a *app) serverProblems() []string {
+	w, err := workspace.Locate(a.dir, a.home, a.getenv, a.note)
+	if err != nil {
+		return nil // the vault's own check says so
+	}
+	a.warn(crashes.Collect(w))
+	restarts, err := generation.RestartsOf(w).Read()
+	if a.warn(err); restarts.Failed == nil {
+		return nil
+	}
+	return []string{"the server's restart " + attemptLine(*restarts.Failed) + "; this stays until `imback serve restart` is confirmed"}
+}

@@ -1,0 +1,50 @@
+package restart
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/imback/imback/internal/harness/generation"
+	"github.com/imback/imback/internal/harness/server"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/harness/workspace"
+)
+
+// try boots a generation beside the running server, sees it answer, and has it stop.
+func try(ctx context.Context, w *workspace.Workspace, g generation.Generation) error {
+	state, err := os.MkdirTemp("", "imback-trial-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(state)
+	c, err := start(ctx, w, g, orders{Addr: "127.0.0.1:0", State: state}, io.Discard)
+	if err == nil {
+		_, err = c.health(ctx)
+		if c.stop(); err == nil && !c.exit.Success() {
+			err = c.failure()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("the throw-away server %w", err)
+	}
+	return nil
+}
+
+// standTrial does all that a server does on its way up, and nothing that reaches anyone.
+func (h Host) standTrial(ctx context.Context, o orders, announce func(server.Record) error) error {
+	s, err := h.Build(h.Workspace.WithState(o.State), o.Addr)
+	if err != nil {
+		return err
+	}
+	s.DropServices()
+	// Opening a conversation reads the tables that the server itself does not, and calls no model.
+	if err := s.Hub.With(talk.Options{}, func(talk.Conversation) error { return nil }); err != nil {
+		return err
+	}
+	if err := announce(s.Record); err != nil {
+		return err
+	}
+	return s.Run(ctx)
+}
