@@ -2,7 +2,11 @@
 
 package safefile
 
+import "io/fs"
+
 const (
 	noFollow = 0
 	noBlock  = 0
 )
+
+func hasOtherLinks(fs.FileInfo) bool { return false }

@@ -2,10 +2,18 @@
 
 package safefile
 
-import "syscall"
+import (
+	"io/fs"
+	"syscall"
+)
 
 const (
 	noFollow = syscall.O_NOFOLLOW
 	// noBlock keeps the opening of a named pipe from waiting for its other end.
 	noBlock = syscall.O_NONBLOCK
 )
+
+func hasOtherLinks(info fs.FileInfo) bool {
+	stat, known := info.Sys().(*syscall.Stat_t)
+	return known && stat.Nlink > 1
+}

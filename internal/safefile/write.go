@@ -8,13 +8,18 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
 )
 
 // TempSuffix ends the name of a file that a killed writer may leave behind.
 const TempSuffix = ".imback-tmp"
+
+// UsualMode, as a perm, gives a file and its new folders what the umask allows.
+const UsualMode = fs.ModeIrregular
 
 // Write replaces the file at path, creating its folder if need be. A symbolic
 // link at path is replaced, not followed.
@@ -74,15 +79,21 @@ func Rewrite(path string, data []byte) error {
 
 func put(path string, content io.Reader, perm fs.FileMode, rename func(temp, path string) error) error {
 	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	dirMode, tempMode := fs.FileMode(0o755), fs.FileMode(0o600)
+	if perm == UsualMode {
+		dirMode, tempMode = 0o777, 0o666
+	}
+	if err := os.MkdirAll(dir, dirMode); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(dir, ".*"+TempSuffix)
+	temp, err := os.OpenFile(tempName(dir), os.O_WRONLY|os.O_CREATE|os.O_EXCL, tempMode)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(temp, content)
-	err = errors.Join(err, temp.Chmod(perm), temp.Sync(), temp.Close())
+	if _, err = io.Copy(temp, content); err == nil && perm != UsualMode {
+		err = temp.Chmod(perm)
+	}
+	err = errors.Join(err, temp.Sync(), temp.Close())
 	if err == nil {
 		err = rename(temp.Name(), path)
 	}
@@ -92,6 +103,10 @@ func put(path string, content io.Reader, perm fs.FileMode, rename func(temp, pat
 	}
 	syncDir(dir)
 	return nil
+}
+
+func tempName(dir string) string {
+	return filepath.Join(dir, "."+strconv.FormatUint(rand.Uint64(), 10)+TempSuffix)
 }
 
 // syncDir makes a rename durable. Some file systems refuse, and the data is

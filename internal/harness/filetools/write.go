@@ -123,7 +123,7 @@ func (old original) replace(data []byte) error {
 	}
 	changed := fmt.Errorf("%s has changed since this call was made, so nothing was written; read it again", old.name)
 	if !old.exists {
-		err := safefile.Create(old.real, data, 0o644)
+		err := safefile.Create(old.real, data, safefile.UsualMode)
 		if errors.Is(err, fs.ErrExist) {
 			return changed
 		}
@@ -132,5 +132,5 @@ func (old original) replace(data []byte) error {
 	if now, err := safefile.Read(old.real, maxFile); err != nil || !bytes.Equal(now, old.data) {
 		return changed
 	}
-	return safefile.Rewrite(old.real, data)
+	return safefile.Edit(old.real, data)
 }

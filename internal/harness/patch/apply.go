@@ -78,7 +78,7 @@ func (s step) take() error {
 	case !s.was.exists:
 		return safefile.Create(s.path, []byte(s.now.text), s.now.mode)
 	}
-	return safefile.Write(s.path, []byte(s.now.text), s.now.mode)
+	return safefile.Edit(s.path, []byte(s.now.text))
 }
 
 func (r Result) account() string {

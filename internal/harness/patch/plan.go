@@ -73,7 +73,7 @@ func (p *Plan) plan(op Operation) error {
 	result := source.was
 	switch {
 	case op.Action == Add:
-		result = file{exists: true, text: op.Hunks[0].Added(), mode: 0o644}
+		result = file{exists: true, text: op.Hunks[0].Added(), mode: safefile.UsualMode}
 	case op.Action == Delete:
 		result = file{}
 	case len(op.Hunks) > 0 && result.mode&0o200 == 0:

@@ -1,0 +1,48 @@
+package safefile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Edit is Rewrite as an editor does it: a file with other hard links is
+// overwritten in place, so that they all have the new content. That is not
+// atomic, so until it is done the old content waits beside it in a temporary file.
+func Edit(path string, data []byte) error {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || !hasOtherLinks(info) {
+		return Rewrite(path, data)
+	}
+	old, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	backup := tempName(filepath.Dir(path))
+	if err := put(backup, bytes.NewReader(old), 0o600, renameToNew); err != nil {
+		return fmt.Errorf("write %s: %w", path, cause(err))
+	}
+	err = overwrite(path, data)
+	if err != nil && overwrite(path, old) != nil {
+		return fmt.Errorf("write %s: %w; its old content is in %s", path, cause(err), backup)
+	}
+	_ = os.Remove(backup)
+	if err != nil {
+		return fmt.Errorf("write %s: %w", path, cause(err))
+	}
+	return nil
+}
+
+// overwrite truncates last, so that a full disk leaves room to put the old content back.
+func overwrite(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil {
+		err = errors.Join(f.Truncate(int64(len(data))), f.Sync())
+	}
+	return errors.Join(err, f.Close())
+}
