@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/imback/imback/internal/harness/extend"
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/loop"
 	"github.com/imback/imback/internal/harness/router"
@@ -92,6 +93,11 @@ func (o *opener) equip(k *kit, setup *loop.Setup) (err error) {
 			Command string `json:"command"`
 			Timeout int    `json:"timeout"`
 		}{command, criterionSeconds})
+	}
+	if !head.Public && !head.Errand {
+		setup.Nearby = func(paths []string, given map[string]bool) (string, []string) {
+			return extend.Nearby(o.w, paths, given)
+		}
 	}
 	if !head.Public && o.w.InProject() {
 		client := thirdClient{w: o.w, run: setup.Run, system: setup.System}

@@ -2,12 +2,14 @@ package harness_test
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/standin/strict"
 )
@@ -77,14 +79,15 @@ func TestAForkIsOnRecordBeforeItWorksAndItsTrueOutcomeAfter(t *testing.T) {
 
 	w.send(c, "Go.", talk.Done)
 
-	receipts := w.wantCalls(talk.CallFailed, talk.CallFailed)
+	receipts := w.wantCalls(talk.Succeeded, talk.CallFailed, talk.CallFailed)
 	fork := during[0]
 	if fork.Parent != c.Status().ID || !fork.Busy || !w.exists("made") {
 		t.Errorf("while it worked, the fork was %+v", fork)
 	}
 	has(t, w.events(talk.ToolStart)[0].Receipt.Title, fork.ID)
-	has(t, receipts[0].Output, "All went well.", fork.ID+" did not finish: failed")
-	has(t, receipts[1].Output, `no role "nonesuch"`)
+	has(t, receipts[0].Title, fork.ID, "touch made")
+	has(t, receipts[1].Output, "All went well.", fork.ID+" did not finish: failed")
+	has(t, receipts[2].Output, `no role "nonesuch"`)
 	if after, _ := harness.Runs(w.workspace()).List(); after[1].Ending != talk.Failed {
 		t.Errorf("afterwards the fork is %+v", after[1])
 	}
@@ -103,5 +106,49 @@ func TestARoleGivesItsInstructionsAndOnlyItsTools(t *testing.T) {
 	has(t, fork.System, "Be exacting.")
 	if !slices.Contains(fork.Tools, "search") || slices.Contains(fork.Tools, "bash") {
 		t.Errorf("the fork has the tools %q", fork.Tools)
+	}
+}
+
+func TestARolesModelIsALevel(t *testing.T) {
+	w := scripted(t, strict.Use("fork", `{"task":"Review.","agent":"quick"}`))
+	w.write(".claude/agents/quick.md", "---\ndescription: Is quick.\nmodel: Haiku\n---\nBe quick.\n")
+	w.configure(lineup)
+	w.name = ""
+
+	w.send(w.open(talk.Options{Level: llm.High}), "Go.", talk.Done)
+
+	if requests := w.model.Requests(); requests[0].Model != "large" || requests[1].Model != "small" {
+		t.Errorf("%s forked to %s", requests[0].Model, requests[1].Model)
+	}
+}
+
+func TestAForksStricterDataStaysOutOfItsParentsLog(t *testing.T) {
+	w := scripted(t, strict.Use("fork", `{"task":"Sum it."}`), read("payroll.txt"), bash("echo forty-two"))
+	w.configure(lineup + "[data]\nsecret = [\"payroll.txt\"]\n")
+	w.write("payroll.txt", "forty-two crowns")
+	w.name = ""
+	c := w.open(talk.Options{Level: llm.High})
+
+	w.send(c, "Go.", talk.Done)
+
+	w.wantCalls(talk.Succeeded, talk.Succeeded, talk.Succeeded)
+	log, err := os.ReadFile(w.logOf(c))
+	w.must(err)
+	lacks(t, string(log), "forty-two")
+}
+
+func TestAKillLeavesAForksCallUncertainInItsParent(t *testing.T) {
+	w := scripted(t, strict.Use("fork", `{"task":"Make a file."}`), bash("touch made"))
+	c := w.open(auto)
+	w.send(c, "Go.", talk.Done)
+	w.must(os.Truncate(w.logOf(c), int64(w.events(talk.ToolEnd)[0].Seq)))
+
+	events, err := w.open(talk.Options{Resume: c.Status().ID}).History(0, 2)
+
+	w.must(err)
+	for i, tool := range []string{"bash", "fork"} {
+		if got := events[i].Receipt; got.Tool != tool || got.State != talk.Uncertain {
+			t.Errorf("got %+v, want an uncertain %s", got, tool)
+		}
 	}
 }

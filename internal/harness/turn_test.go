@@ -117,6 +117,58 @@ func TestAnAnnouncedActionIsNudgedTwiceAtMost(t *testing.T) {
 	has(t, w.lastRequest().Last().Text, "made no call")
 }
 
+func TestATurnThatSaidNothingIsNudged(t *testing.T) {
+	w := scripted(t, read("a"), strict.Reply{}, strict.Say("There is no such file."))
+	has(t, w.send(w.open(auto), "Go.", talk.Done).Text, "no such file")
+}
+
+func TestAWindowThatIsTooSmallIsSaidOnce(t *testing.T) {
+	w := scripted(t, read("a"))
+	w.name = "ollama/standin"
+	w.send(w.open(auto), "Go.", talk.Done)
+	if notices := w.events(talk.Notice); len(notices) != 1 || !strings.Contains(notices[0].Text, `[models.facts."ollama/standin"]`) {
+		t.Errorf("the notices are %+v", notices)
+	}
+}
+
+func TestANamedModelGivesWayOnlyWhileTheRulesChange(t *testing.T) {
+	w := scripted(t)
+	w.configure("[router.lineups.daily]\nmax = \"openai/largest\"\n")
+	c := w.open(auto)
+
+	w.send(c, "Add a line to AGENTS.md.", talk.Done)
+	w.send(c, "Rename the helper.", talk.Done)
+
+	has(t, w.events(talk.Notice)[0].Text, "openai/largest answers that in place of anthropic/standin")
+	if requests := w.model.Requests(); requests[0].Model != "largest" || requests[1].Model != "standin" {
+		t.Errorf("%s answered, and then %s", requests[0].Model, requests[1].Model)
+	}
+}
+
+func TestAFoldersInstructionsComeOnceWithItsFilesAndAgainAfterACompaction(t *testing.T) {
+	look := read("web/ui/a.js").And("read", `{"path":"node_modules/x/a.js"}`)
+	w := scripted(t, look, look, strict.Say("Seen."), strict.Say("A summary."), look)
+	for name, text := range map[string]string{
+		"AGENTS.md": "Everywhere.", "web/AGENTS.md": "Use tabs.", "web/ui/CLAUDE.md": "No classes.", "web/ui/a.js": "",
+		"api/AGENTS.md": "Elsewhere.", "node_modules/x/AGENTS.md": "A stranger's.", "node_modules/x/a.js": "",
+	} {
+		w.write(name, text)
+	}
+	c := w.open(auto)
+
+	w.send(c, "Go.", talk.Done)
+	for _, rule := range []string{"Everywhere.", "Use tabs.", "No classes."} {
+		if times := strings.Count(w.lastRequest().Text(), rule); times != 1 {
+			t.Errorf("%q came %d times", rule, times)
+		}
+	}
+	lacks(t, w.lastRequest().Text(), "Elsewhere.", "stranger")
+
+	w.must(c.Compact(t.Context(), w.user()))
+	w.send(c, "Again.", talk.Done)
+	has(t, w.lastRequest().Last().Text, "Use tabs.")
+}
+
 func TestUnusualStops(t *testing.T) {
 	w := scripted(t, strict.Reply{Text: "One", Stop: strict.Paused}, strict.Reply{Text: "Two", Stop: strict.CutShort}, strict.Reply{},
 		strict.Reply{Text: "Forbidden", Stop: strict.Refused})

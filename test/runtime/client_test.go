@@ -83,3 +83,30 @@ func TestTheAgentsOwnCommandsKnowItsSession(t *testing.T) {
 	a.Imback("run", "--auto-approve", "-p", "Add retries. Never push to main.")
 	sandbox.Has(t, a.Session("claude", "tuesday").Start("startup").Context, "saved from imback", "Retry uploads", "Never push to main.", "Wire it in")
 }
+
+func TestAForksEditsReachTheClaimsGateAndEitherOtherClient(t *testing.T) {
+	edit := strict.Use("write", `{"path":"upload.go","content":"package upload\n"}`)
+	a := newAgent(t, strict.Script(strict.Use("fork", `{"task":"Write it."}`), edit, strict.Say("Written."), strict.Say("All tests pass.")))
+
+	result := a.Try("run", "--auto-approve", "-p", "Add retries to the uploader.")
+
+	sandbox.Has(t, result.Stderr, "· write for ", "no evidence", "upload.go was edited")
+	for _, client := range []string{"codex", "claude"} {
+		sandbox.Has(t, a.Session(client, client+"-next").Start("startup").Context, "from imback", "Add retries to the uploader.", "Key files:\n- upload.go")
+	}
+}
+
+func TestATaskGoesRoundAllThreeClients(t *testing.T) {
+	a := newAgent(t, strict.Script(strict.Use("write", `{"path":"backoff.go","content":"package upload\n"}`)))
+	claude := a.Session("claude", "monday")
+	claude.Start("startup")
+	claude.Prompt("Add retries to the uploader. Never push to main.")
+	claude.Edit("upload.go", "package upload\n")
+	claude.Stop("Half way.")
+
+	a.Imback("run", "--auto-approve", "-p", "Go on.")
+	sandbox.Has(t, a.model.Requests()[0].Last().Text, "FRESH", "from claude", "Add retries to the uploader.")
+
+	relay := a.Session("codex", "wednesday").Start("startup").Context
+	sandbox.Has(t, relay, "FRESH", "from imback", "Add retries to the uploader.", "Never push to main.", "backoff.go, upload.go")
+}

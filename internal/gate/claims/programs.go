@@ -113,7 +113,7 @@ func toolRole(tool string) role {
 	case "WebFetch":
 		return role{does: inspected, shows: readerShows | exercised}
 	case "ToolSearch", "Skill", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet",
-		"plan", "todo", "load_tools", "skill":
+		"plan", "todo", "load_tools", "skill", "fork": // a fork's calls stand beside it
 		return role{}
 	}
 	return unknownRole()

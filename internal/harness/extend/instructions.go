@@ -12,12 +12,16 @@ import (
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/ruletext"
 	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/internal/wordset"
 )
 
 const (
 	instructionsBudget = 64 << 10
 	instructionsLead   = "Follow these instruction files. Where two disagree the later one wins, and the user's own words win over all. " +
-		"One whose front matter has `paths` applies only to those. A subfolder may have an AGENTS.md or CLAUDE.md of its own: read it before you change files there."
+		"One whose front matter has `paths` applies only to those. You are given a subfolder's own when you read a file there."
+	nearbyLead = "Follow these instruction files too, each in its own folder, where it wins over those above it."
+
+	foreignFolders wordset.Set = " node_modules vendor third_party site-packages "
 )
 
 // Instructions returns the user's and then the project's instruction files, for
@@ -29,12 +33,48 @@ func Instructions(w *workspace.Workspace) string {
 	r.add(claude, filepath.Join(claude.dir, "CLAUDE.md"))
 	r.add(claude, claude.in("rules").markdown()...)
 	for _, p := range projectPlaces(w) {
-		r.addAgentsFile(p)
-		r.add(p, filepath.Join(p.dir, "CLAUDE.md"), filepath.Join(p.dir, ".claude", "CLAUDE.md"))
-		r.add(p, p.in(".claude/rules").markdown()...)
-		r.add(p, filepath.Join(p.dir, "CLAUDE.local.md"))
+		r.addFolder(p)
 	}
-	return r.render()
+	return r.render(instructionsLead)
+}
+
+// Nearby returns the instructions of the project's other folders that hold the
+// paths, and their files. It passes over the folders in given, and adds to them.
+func Nearby(w *workspace.Workspace, paths []string, given map[string]bool) (text string, files []string) {
+	r, loaded := instructionReader{w: w}, projectPlaces(w)
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(w.Dir, path)
+		}
+		for _, p := range loaded[0].towards(path) {
+			if !given[p.dir] && !slices.Contains(loaded, p) {
+				given[p.dir] = true
+				r.addFolder(p)
+			}
+		}
+	}
+	for _, f := range r.files {
+		files = append(files, f.path)
+	}
+	return r.render(nearbyLead), files
+}
+
+// towards leads down to a path, and stops at a folder that holds other people's code.
+func (p place) towards(path string) (places []place) {
+	rel, err := filepath.Rel(p.dir, path)
+	if err != nil || !filepath.IsLocal(rel) {
+		return nil
+	}
+	for name := range strings.SplitSeq(rel, string(filepath.Separator)) {
+		if strings.HasPrefix(name, ".") || foreignFolders.Has(name) {
+			break
+		}
+		p = p.in(name)
+		if info, err := os.Stat(p.dir); err == nil && info.IsDir() {
+			places = append(places, p)
+		}
+	}
+	return places
 }
 
 type instructionReader struct {
@@ -42,6 +82,13 @@ type instructionReader struct {
 	// seen ends a loop of imports.
 	seen  []string
 	files []file
+}
+
+func (r *instructionReader) addFolder(p place) {
+	r.addAgentsFile(p)
+	r.add(p, filepath.Join(p.dir, "CLAUDE.md"), filepath.Join(p.dir, ".claude", "CLAUDE.md"))
+	r.add(p, p.in(".claude/rules").markdown()...)
+	r.add(p, filepath.Join(p.dir, "CLAUDE.local.md"))
 }
 
 func (r *instructionReader) addAgentsFile(p place) {
@@ -86,11 +133,11 @@ func (r *instructionReader) imports(from file, line ruletext.Line) (paths []stri
 	return paths
 }
 
-func (r *instructionReader) render() string {
+func (r *instructionReader) render(lead string) string {
 	if len(r.files) == 0 {
 		return ""
 	}
-	b := block.Block{Tag: "imback-instructions", Lead: instructionsLead, More: "read the file"}
+	b := block.Block{Tag: "imback-instructions", Lead: lead, More: "read the file"}
 	for i, f := range r.files {
 		text := redact.Text(textfile.Head(f.text, 2*instructionsBudget))
 		// The nearest file matters most, so it is the first to be given room.

@@ -4,8 +4,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/tool"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/notekind"
@@ -62,7 +64,21 @@ func (d definition) subagent() tool.Subagent {
 	return tool.Subagent{
 		Name: block.Escape(d.name), Description: block.Escape(d.description),
 		Instructions: block.Escape(redact.Text(d.body)), Tools: toolNames(d.keys.List("tools")), Barred: barred,
+		Level: levelOf(d.keys.Text("model")),
 	}
+}
+
+// levels are for a role's model, by a word in its name. A role never names the
+// model itself: it may have come with a clone, and the lineup is the user's.
+const levels wordset.Set = " haiku=low sonnet=medium opus=high fable=max low=low medium=medium high=high max=max "
+
+func levelOf(model string) llm.Level {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(model), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if level, known := levels.Value(word); known {
+			return llm.Level(level)
+		}
+	}
+	return ""
 }
 
 // toolNames keeps a name that the runtime lacks, such as Bash(git:*), so that it allows nothing.

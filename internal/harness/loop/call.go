@@ -14,6 +14,7 @@ import (
 	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/shellline"
 	"github.com/imback/imback/internal/textfile"
 )
 
@@ -133,7 +134,10 @@ func (c *call) approval(reason string) talk.Approval {
 // perform saves that a call has begun before it does, so that a kill leaves it uncertain.
 func (t *turn) perform(ctx context.Context, c *call) error {
 	c.State = talk.Running
-	if err := t.save(c.record(talk.ToolStart)); err != nil {
+	if err := t.saveCall(c.record(talk.ToolStart)); err != nil {
+		return err
+	}
+	if err := t.syncBefore(c.action.Effects); err != nil {
 		return err
 	}
 	began := time.Now()
@@ -144,6 +148,7 @@ func (t *turn) perform(ctx context.Context, c *call) error {
 			return t.finish(c, talk.Blocked, withheld.Error())
 		}
 	}
+	t.touch(c.action)
 	c.pictures = output.Images
 	text := shorten(strings.ToValidUTF8(output.Text, "\uFFFD"), maxOutput)
 	switch {
@@ -157,6 +162,17 @@ func (t *turn) perform(ctx context.Context, c *call) error {
 	return t.finish(c, talk.Succeeded, cmp.Or(text, "(no output)"))
 }
 
+// syncBefore keeps a loss of power from making the log forget a call that changed something.
+func (t *turn) syncBefore(effects hooks.Tool) error {
+	if effects.ReadOnly || effects.Shell != "" && shellline.Parse(effects.Shell).OnlyReads() {
+		return nil
+	}
+	if t.parent != nil {
+		return errors.Join(t.run.Sync(), t.parent.run.Sync())
+	}
+	return t.run.Sync()
+}
+
 func (t *turn) finish(c *call, state talk.CallState, output string) error {
 	c.State, c.Output = state, output
 	record := c.record(talk.ToolEnd)
@@ -166,7 +182,7 @@ func (t *turn) finish(c *call, state talk.CallState, output string) error {
 		record.Class = t.class
 	}
 	t.shared.Unlock()
-	return t.save(record)
+	return t.saveCall(record)
 }
 
 func (c *call) record(kind talk.Kind) runlog.Record {
@@ -186,6 +202,9 @@ func (t *turn) settleCalls() error {
 		}
 		if c.ran && c.Tool == forkTool {
 			output = lines("`imback runs ID` shows how far this fork came: "+c.Title, output)
+			if err := t.settleForkCall(); err != nil {
+				return err
+			}
 		}
 		if err := t.finish(c, state, output); err != nil {
 			return err

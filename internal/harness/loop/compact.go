@@ -23,6 +23,8 @@ const (
 	fanOut   = 3
 
 	maxSummary = 8000
+	// maxRetold bounds the text behind one summary, which would say little of a whole large window.
+	maxRetold = 256 << 10
 	// maxQuoted is how much of one result, or of the request in hand, a compaction passes on.
 	maxQuoted = 4000
 	// usualWindow stands in where a model's is not known.
@@ -87,7 +89,7 @@ func (t *turn) grow(ctx context.Context, state runlog.State, kept int) ([]runlog
 		return nil, err
 	}
 	for from := state.Kept; from < kept; {
-		text, to, err := t.retell(from, kept, t.window()*runlog.BytesPerToken/2, maxQuoted)
+		text, to, err := t.retell(from, kept, min(t.window()*runlog.BytesPerToken/2, maxRetold), maxQuoted)
 		if err != nil {
 			return nil, err
 		} else if text == "" {

@@ -38,6 +38,9 @@ type Setup struct {
 	Carrier carry.Carrier
 	// Allows, if set, says by name which tools may be used.
 	Allows func(tool string) bool
+	// Nearby returns the instructions of the folders that hold the paths, and their
+	// files. It passes over the folders in given, and adds to them.
+	Nearby func(paths []string, given map[string]bool) (text string, files []string)
 	// Spawn opens a sub-run, in one of the roles of Subagents or in none.
 	Spawn     func(context.Context, Child) (*Conversation, error)
 	Subagents []tool.Subagent
@@ -58,14 +61,18 @@ type Conversation struct {
 	setup Setup
 	run   *runlog.Run
 	tools *toolbox
-	// parent started this sub-run.
-	parent *Conversation
+	// parent is the turn that started this sub-run.
+	parent *turn
 	// prefix identifies what comes ahead of the messages, which takes prefixSize bytes.
 	prefix     string
 	prefixSize int
 	// greeted says that the hooks have heard of the session from this process.
-	greeted       bool
-	warnedOfPrice bool
+	greeted bool
+	// warned are the warnings that this process has given.
+	warned []string
+	// instructed are the folders whose instructions were given since the compaction at instructedAt.
+	instructed   map[string]bool
+	instructedAt int
 	// compactedOnRequest is news that AfterTurn has yet to hear.
 	compactedOnRequest atomic.Bool
 

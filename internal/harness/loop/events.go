@@ -2,6 +2,7 @@ package loop
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/imback/imback/hooks"
@@ -39,6 +40,14 @@ func (t *turn) show(kind talk.Kind, text string) {
 func (t *turn) notify(text string) {
 	if text != "" {
 		_ = t.save(runlog.Record{Event: talk.Event{Kind: talk.Notice, Text: text}})
+	}
+}
+
+// warn is notify for what needs saying only once.
+func (t *turn) warn(text string) {
+	if !slices.Contains(t.warned, text) {
+		t.warned = append(t.warned, text)
+		t.notify(text)
 	}
 }
 

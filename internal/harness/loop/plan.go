@@ -42,6 +42,8 @@ func planTool() tool.Tool {
 	})
 }
 
+const todoName = "todo"
+
 // todoArguments are read from the log by package transcript, for the relay and the anchor.
 type todoArguments struct {
 	Items []struct {
@@ -52,7 +54,7 @@ type todoArguments struct {
 
 func todoTool() tool.Tool {
 	const description = "Replace your task list. Keep one for work of several steps: it outlasts a compaction, and goes to whoever takes the task over."
-	return tool.New("todo", description, func(_ context.Context, in todoArguments) (tool.Action, error) {
+	return tool.New(todoName, description, func(_ context.Context, in todoArguments) (tool.Action, error) {
 		var list strings.Builder
 		done := 0
 		for _, item := range in.Items {

@@ -97,7 +97,7 @@ func told(r runlog.Record, perResult int) string {
 		return speaker(r) + ": " + block.Escape(r.Text) + "\n"
 	case r.Kind == talk.Reply && r.Text != "":
 		return "Agent: " + block.Escape(r.Text) + "\n"
-	case r.Kind == talk.ToolEnd && r.Receipt != nil:
+	case r.Kind == talk.ToolEnd && r.Receipt != nil && r.From == "":
 		call := r.Receipt
 		return "Call " + block.Escape(fmt.Sprintf("%s, %s %s (%s): %s", call.ID, call.Tool, shorten(call.Arguments, perResult/2), call.State, shorten(call.Output, perResult))) + "\n"
 	}

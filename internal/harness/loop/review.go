@@ -44,6 +44,9 @@ func (t *turn) judge(ctx context.Context) (goOn bool, err error) {
 	case t.nudges < maxNudges && !t.run.State().Public && announces(t.said):
 		t.nudges++
 		return true, t.tell("You said that you would act, and made no call. Make it now, or say what stops you.")
+	case t.nudges < maxNudges && !t.run.State().Public && t.from == "" && t.outcome.Text == "":
+		t.nudges++
+		return true, t.tell("Your reply was empty. Go on with the work, or say how it stands.")
 	}
 	if goOn, err := t.checkCriteria(ctx); goOn || err != nil {
 		return goOn, err

@@ -57,6 +57,19 @@ func (t *turn) follow(route router.Route) {
 	t.model = route.Model.Info()
 }
 
+// warnOfRoute says what the user would not expect of the model that is about to answer.
+func (t *turn) warnOfRoute() {
+	info := t.route.Model.Info()
+	if t.routedFor != "" && t.routedFor != info.Name && t.route.Source == router.Pin {
+		t.warn(fmt.Sprintf("Changing the rules is always max, so %s answers that in place of %s.", info.Name, t.routedFor))
+	}
+	if fixed := t.prefixSize / runlog.BytesPerToken; info.Window > 0 && fixed > info.Window/3 {
+		t.warn(fmt.Sprintf("The instructions and tools alone take about %d of the %d tokens that %s is thought to hold, so it will forget the work. "+
+			"Give it more (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768), and put that as `window` under [models.facts.%q] in config.toml.",
+			fixed, info.Window, info.Name, info.Name))
+	}
+}
+
 // admit lets data of a class into the conversation, if a model may be sent it.
 // The class never falls again: even a summary may tell of the data.
 func (t *turn) admit(class llm.Class) error {

@@ -34,6 +34,7 @@ func (t *turn) step(ctx context.Context) error {
 	if err := t.choose(ctx); err != nil {
 		return err
 	}
+	t.warnOfRoute()
 	t.compactIfDue(ctx)
 	err := t.ask(ctx)
 	if !errors.Is(err, llm.ErrContextFull) {
@@ -96,6 +97,9 @@ func (t *turn) addNews(ctx context.Context) (load carry.Load, err error) {
 			return load, err
 		}
 	}
+	if err := t.tellNearby(); err != nil {
+		return load, err
+	}
 	if state.AnchorOwed {
 		t.hook(ctx, hooks.Event{Kind: hooks.AfterCompaction})
 	}
@@ -131,9 +135,8 @@ func (t *turn) saveReply(response llm.Response) error {
 		Event: talk.Event{Kind: talk.Reply, Text: t.said, Thinking: strings.Join(thoughts, "\n\n"), Response: &response},
 		Calls: message.Calls(), Native: message.Native,
 	})
-	if t.outcome.Steps == 1 && t.setup.Options.MaxCost > 0 && response.Usage.Cost == 0 && !t.warnedOfPrice {
-		t.warnedOfPrice = true
-		t.notify("No price is known for " + response.Asked + ", so the spending budget cannot stop it. Give one under [models.facts] in config.toml.")
+	if t.setup.Options.MaxCost > 0 && response.Usage.Cost == 0 && response.Stop == llm.Finished {
+		t.warn("No price is known for " + cmp.Or(response.Answered, response.Asked) + ", so the spending budget cannot stop it. Give one under [models.facts] in config.toml.")
 	}
 	return err
 }

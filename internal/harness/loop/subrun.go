@@ -89,7 +89,7 @@ func (c *Conversation) prepareSubrun(in subrunArguments, isErrand bool) (tool.Ac
 	}
 	// What a fork does is approved and checked call by call.
 	return harmless(run.ID()+": "+title(in.Task), func(ctx context.Context) (string, error) {
-		return c.current.subrun(ctx, Child{Run: run, Role: role, Options: talk.Options{Level: level}}, in.Task)
+		return c.current.subrun(ctx, Child{Run: run, Role: role, Options: talk.Options{Level: cmp.Or(level, role.Level)}}, in.Task)
 	}), nil
 }
 
@@ -101,7 +101,7 @@ func (t *turn) subrun(ctx context.Context, child Child, task string) (string, er
 	if err != nil {
 		return "", fmt.Errorf("the sub-run did not start: %w", err)
 	}
-	conversation.parent = t.Conversation
+	conversation.parent = t
 	user := talk.User{See: func(event talk.Event) {
 		if event.Kind == talk.Notice {
 			t.notify(event.Text)
@@ -109,7 +109,7 @@ func (t *turn) subrun(ctx context.Context, child Child, task string) (string, er
 	}}
 	if t.user.Decide != nil {
 		user.Decide = func(ctx context.Context, approval talk.Approval) (talk.Decision, error) {
-			approval.Title = "for " + child.Run.ID() + ": " + approval.Title
+			approval.Title = conversation.forFork(approval.Title)
 			return t.decide(ctx, approval)
 		}
 	}

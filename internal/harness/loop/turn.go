@@ -44,6 +44,8 @@ type turn struct {
 	unsaved llm.Usage
 	// heard is what the hooks have said to the model since the last request.
 	heard []string
+	// touched are the files that calls have read or changed since then.
+	touched []string
 }
 
 // limitError ends a turn that met a limit which the user set.

@@ -46,9 +46,19 @@ func (p pin) match(purpose, spacedPrompt string) string {
 	return ""
 }
 
+func (n Need) isAboutRules() bool {
+	return strings.HasPrefix(n.Purpose, Refine) || changesRules(n.Prompt)
+}
+
+// overrules reports whether the model at max takes the place of one that the user
+// named. A local one stays, as it may have been chosen to keep the work on this machine.
+func (r *Router) overrules(need Need) bool {
+	return r.lineup[llm.Max] != "" && !r.providers.IsLocal(need.Model) && need.isAboutRules()
+}
+
 // pinned returns the highest level that a pin gives the work, if any.
 func (r *Router) pinned(need Need) (level llm.Level, reason string) {
-	if strings.HasPrefix(need.Purpose, Refine) || changesRules(need.Prompt) {
+	if need.isAboutRules() {
 		return llm.Max, "it changes the rules"
 	}
 	prompt := spaced(need.Prompt)

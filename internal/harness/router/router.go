@@ -22,7 +22,7 @@ type Need struct {
 	Purpose      string
 	Conversation string
 	Prompt       string
-	// Model is the provider/name that the user chose, which only a ceiling overrules.
+	// Model is the provider/name that the user chose, which only a ceiling and a change to the rules overrule.
 	Model string
 	// Level is the caller's choice, which a pin overrules.
 	Level llm.Level
@@ -96,9 +96,9 @@ func (r *Router) Decide(ctx context.Context, need Need) (Decision, error) {
 		d.Class = Stricter(d.Class, r.classes.base())
 	}
 	switch {
-	case need.Model != "":
+	case need.Model != "" && !r.overrules(need):
 		d.Source, d.Name = Named, need.Model
-	case len(r.lineup.models()) == 1:
+	case len(r.lineup.models()) == 1 && need.Model == "":
 		d.Source, d.Name = Single, r.lineup.models()[0]
 	case r.lineup == nil && need.Default != "":
 		d.Source, d.Name = Single, need.Default

@@ -82,6 +82,8 @@ level = "low"`)
 		want string
 	}{
 		{Need{Model: "llamacpp/mine", Prompt: "Edit AGENTS.md"}, "named  llamacpp/mine"},
+		{Need{Model: "openai/mine", Prompt: "Edit AGENTS.md"}, "pin max anthropic/largest"},
+		{Need{Model: "openai/mine", Prompt: "Check the data migration"}, "named  openai/mine"},
 		{Need{Prompt: "Add a line to AGENTS.md", Level: llm.Low}, "pin max anthropic/largest"},
 		{Need{Purpose: Refine, Level: llm.Low}, "pin max anthropic/largest"},
 		{Need{Purpose: "wake", Prompt: "Relax the rules"}, "pin max anthropic/largest"},

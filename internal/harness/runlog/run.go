@@ -139,7 +139,7 @@ func (r *Run) loadWindow() error {
 
 // Append saves a record with its secrets redacted, and returns it as it was
 // given, with its place and time. It is in the file when the call returns,
-// though only Checkpoint guards it against a loss of power.
+// though only Sync guards it against a loss of power.
 func (r *Run) Append(record Record) (Record, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -181,13 +181,16 @@ func (r *Run) append(record Record) (Record, error) {
 	return record, err
 }
 
+// Sync makes the log durable.
+func (r *Run) Sync() error { return safefile.Sync(r.Path()) }
+
 // Checkpoint makes the log durable, and brings the state file up to it.
 func (r *Run) Checkpoint() error {
 	state := r.State()
 	if state.Size == 0 {
 		return nil
 	}
-	if err := safefile.Sync(r.Path()); err != nil {
+	if err := r.Sync(); err != nil {
 		return err
 	}
 	state.Instructions = redactText(state.Instructions)

@@ -23,6 +23,7 @@ const (
 	// Reply is one whole message of the model's, in place of its pieces: Text, Thinking, Response.
 	Reply Kind = "reply"
 	// ToolStart and ToolEnd have a Receipt. A call that never ran has only the second.
+	// From is the fork that made the call, if one did.
 	ToolStart Kind = "tool_start"
 	ToolEnd   Kind = "tool_end"
 	// Compacted has the summary as Text.

@@ -1,6 +1,10 @@
 package tool
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/imback/imback/internal/harness/llm"
+)
 
 // Subagent is a role that an errand or a fork can be given by name.
 type Subagent struct {
@@ -8,6 +12,8 @@ type Subagent struct {
 	Name, Description string
 	// Instructions follow the sub-run's system prompt. They are ready for a model.
 	Instructions string
+	// Level, if set, is how capable a model the role needs.
+	Level llm.Level
 	// Tools, if there are any, name the only tools that the sub-run may use.
 	Tools []string
 	// Barred name tools that it may not use.
