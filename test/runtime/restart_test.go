@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/imback/imback/internal/harness/generation"
+	"github.com/imback/imback/internal/harness/restart"
 	"github.com/imback/imback/internal/harness/server"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/safefile"
@@ -34,7 +35,12 @@ type operated struct {
 
 func operate(t *testing.T, answer func(strict.Request) strict.Reply) operated {
 	t.Helper()
-	o := operated{agent: newAgent(t, answer)}
+	return serveThroughLink(t, newAgent(t, answer))
+}
+
+func serveThroughLink(t *testing.T, a agent) operated {
+	t.Helper()
+	o := operated{agent: a}
 	installed := o.In(".")
 	installed.Bin = t.TempDir()
 	o.link = filepath.Join(installed.Bin, "imback")
@@ -74,11 +80,12 @@ func (o operated) awaitStage(stage generation.Stage) {
 	})
 }
 
-func (o operated) healthWithoutToken() string {
-	o.t.Helper()
-	response, err := http.Get(o.server.URL + "/health")
+// healthAt asks without the token.
+func healthAt(t *testing.T, url string) string {
+	t.Helper()
+	response, err := http.Get(url + "/health")
 	if err != nil {
-		o.t.Fatal(err)
+		t.Fatal(err)
 	}
 	defer response.Body.Close()
 	text, _ := io.ReadAll(response.Body)
@@ -142,8 +149,8 @@ func TestWhatFailsItsTrialLeavesTheServerAloneAndTheErrorInView(t *testing.T) {
 			}
 			sandbox.Has(t, o.Imback("serve", "status"), "failed its trial", c.want)
 			sandbox.Has(t, o.Try("status").Stdout, "failed its trial", c.want)
-			sandbox.Has(t, o.healthWithoutToken(), `"failed_restart":{"stage":"rejected"`)
-			sandbox.Lacks(t, o.healthWithoutToken(), c.want, o.Home, o.Project)
+			sandbox.Has(t, healthAt(t, o.server.URL), `"failed_restart":{"stage":"rejected"`)
+			sandbox.Lacks(t, healthAt(t, o.server.URL), c.want, o.Home, o.Project)
 		})
 	}
 }
@@ -198,6 +205,11 @@ func TestARestartWaitsForTheTurnThatIsRunning(t *testing.T) {
 	chat := "/api/chats/" + served.Call[talk.Status](o.server, "/api/chats", struct{}{}).ID
 	served.Call[struct{}](o.server, chat+"/messages", map[string]string{"key": "k1", "text": "Take your time."})
 	before := o.health().PID
+	stranger := *o.server
+	stranger.Token = "WRONG"
+	if status, text := stranger.Try("/api/restart", restart.Request{ConfirmAfter: 1, GiveUpAfter: 1}); status != http.StatusUnauthorized {
+		t.Errorf("without the token: %d %s", status, text)
+	}
 
 	impatient := o.Try("serve", "restart", "--give-up-after", "1500ms")
 	if h := o.health(); impatient.Code != 1 || h.PID != before || h.Turns != 1 || h.Failed != nil {
@@ -216,13 +228,36 @@ func TestARestartWaitsForTheTurnThatIsRunning(t *testing.T) {
 	}
 }
 
-func TestAServerEndsWithItsGuard(t *testing.T) {
-	o := operate(t, strict.Script())
+func TestAServerWithoutAModelRestartsAndEndsWithItsGuard(t *testing.T) {
+	t.Parallel()
+	o := serveThroughLink(t, agent{Box: sandbox.New(t), t: t})
 	o.restart("100ms", generation.Confirmed)
 	o.server.Kill()
 	next := served.Start(t, o.Box, strings.TrimPrefix(o.server.URL, "http://"))
 	if h := served.Call[server.Health](next, "/health", nil); len(h.Crashes) != 1 || !strings.Contains(h.Crashes[0].Cause, "its guard") {
 		t.Errorf("got %+v", h)
+	}
+}
+
+// Servers of earlier releases start this one so, and these bytes must keep working.
+func TestATrialAnswersBesideTheServerAndStartsNoService(t *testing.T) {
+	o := operate(t, strict.Script())
+	trial := o.Command(t.Context(), "imback", "serve", "guarded", "--trial")
+	orders, _ := trial.StdinPipe()
+	messages, _ := trial.StdoutPipe()
+	if err := trial.Start(); err != nil {
+		t.Fatal(err)
+	}
+	fmt.Fprintf(orders, `{"addr":"127.0.0.1:0","state":%q}`+"\n", t.TempDir())
+	var said struct{ Listening struct{ Addr string } }
+	if err := json.NewDecoder(messages).Decode(&said); err != nil {
+		t.Fatal(err)
+	}
+	sandbox.Has(t, healthAt(t, "http://"+said.Listening.Addr), `"services":[]`)
+	sandbox.Has(t, o.Imback("serve", "status"), o.server.Link, "wakes: running")
+	fmt.Fprintln(orders, "stop")
+	if err := trial.Wait(); err != nil || len(o.model.Requests()) > 0 {
+		t.Errorf("%v, with %d calls of the model", err, len(o.model.Requests()))
 	}
 }
 
@@ -246,7 +281,7 @@ func TestCrashesAreRecordedOnceAndCleanStopsAreNot(t *testing.T) {
 		t.Fatalf("got %+v", all)
 	}
 	sandbox.Has(t, all[0].Cause+all[0].Trace, "SIGQUIT", "goroutine ")
-	sandbox.Lacks(t, o.healthWithoutToken(), "SIGQUIT", "goroutine")
+	sandbox.Lacks(t, healthAt(t, o.server.URL), "SIGQUIT", "goroutine")
 	sandbox.Lacks(t, o.With("CODEX_THREAD_ID=s1").Imback("serve", "status", "--json"), o.server.Token)
 }
 

@@ -30,6 +30,8 @@ type orders struct {
 	Installed string `json:"installed"`
 	// State is the temporary folder of a trial.
 	State string `json:"state"`
+	// NoModel tells a trial that the running server has no model either.
+	NoModel bool `json:"no_model"`
 }
 
 func (o orders) arguments() []string {

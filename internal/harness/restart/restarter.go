@@ -138,7 +138,7 @@ func (r *restarter) prepare(patience context.Context) (next candidate, err error
 
 func (r *restarter) failing() (names []string) {
 	for _, service := range r.server.Services() {
-		if service.State == server.Retrying {
+		if service.IsFailing() {
 			names = append(names, service.Name)
 		}
 	}

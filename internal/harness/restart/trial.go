@@ -7,10 +7,14 @@ import (
 	"os"
 
 	"github.com/imback/imback/internal/harness/generation"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/server"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/workspace"
 )
+
+// keylessModel lets a conversation open where no model is set up. It is never called.
+const keylessModel = "ollama/trial"
 
 // try boots a generation beside the running server, sees it answer, and has it stop.
 func try(ctx context.Context, w *workspace.Workspace, g generation.Generation) error {
@@ -19,7 +23,7 @@ func try(ctx context.Context, w *workspace.Workspace, g generation.Generation) e
 		return err
 	}
 	defer os.RemoveAll(state)
-	c, err := start(ctx, w, g, orders{Addr: "127.0.0.1:0", State: state}, io.Discard)
+	c, err := start(ctx, w, g, orders{Addr: "127.0.0.1:0", State: state, NoModel: !hasModel(w)}, io.Discard)
 	if err == nil {
 		_, err = c.health(ctx)
 		if c.stop(); err == nil && !c.exit.Success() {
@@ -32,6 +36,14 @@ func try(ctx context.Context, w *workspace.Workspace, g generation.Generation) e
 	return nil
 }
 
+func hasModel(w *workspace.Workspace) bool {
+	routes, err := router.Open(w)
+	if err == nil {
+		_, err = routes.Expect("", "")
+	}
+	return err == nil
+}
+
 // standTrial does all that a server does on its way up, and nothing that reaches anyone.
 func (h Host) standTrial(ctx context.Context, o orders, announce func(server.Record) error) error {
 	s, err := h.Build(h.Workspace.WithState(o.State), o.Addr)
@@ -40,7 +52,11 @@ func (h Host) standTrial(ctx context.Context, o orders, announce func(server.Rec
 	}
 	s.DropServices()
 	// Opening a conversation reads the tables that the server itself does not, and calls no model.
-	if err := s.Hub.With(talk.Options{}, func(talk.Conversation) error { return nil }); err != nil {
+	var options talk.Options
+	if o.NoModel {
+		options.Model = keylessModel
+	}
+	if err := s.Hub.With(options, func(talk.Conversation) error { return nil }); err != nil {
 		return err
 	}
 	if err := announce(s.Record); err != nil {

@@ -44,6 +44,9 @@ func ReadPast(w *workspace.Workspace) (Past, error) {
 	return Past{restarts, recent}, errors.Join(restartsErr, crashesErr)
 }
 
+// IsFailing reports whether the service is down after a failure.
+func (s ServiceStatus) IsFailing() bool { return s.State == Retrying || s.State == Failed }
+
 // Health reports on the running process.
 func (s *Server) Health() Health {
 	h := Health{
@@ -60,7 +63,7 @@ func (s *Server) Health() Health {
 	}
 	_, h.Quiet = s.Hub.Quiet()
 	for _, each := range h.Services {
-		if each.State == Retrying || each.State == Failed {
+		if each.IsFailing() {
 			h.Status = "degraded"
 		}
 	}

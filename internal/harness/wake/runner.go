@@ -55,7 +55,7 @@ func (r Runner) Serve(ctx context.Context, tick time.Duration) error {
 // RunDue carries out every wake that is due and not held. It returns
 // safefile.ErrBusy if another process is doing so.
 func (r Runner) RunDue(ctx context.Context) ([]Record, error) {
-	unlock, err := safefile.Lock(string(r.file)+".runner", 0)
+	unlock, err := safefile.Lock(string(r.file)+".runner.lock", 0)
 	if err != nil {
 		return nil, err
 	}
