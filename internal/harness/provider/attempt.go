@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -76,7 +75,7 @@ func isStream(header http.Header) bool {
 }
 
 func (m *model) post(ctx context.Context, request llm.Request) (*http.Request, error) {
-	pieces, err := m.encode(request)
+	content, err := m.encode(request)
 	if err != nil {
 		return nil, err
 	}
@@ -84,10 +83,8 @@ func (m *model) post(ctx context.Context, request llm.Request) (*http.Request, e
 	if err != nil {
 		return nil, err
 	}
-	for _, piece := range pieces {
-		post.ContentLength += int64(len(piece))
-	}
-	post.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(new(slices.Clone(pieces))), nil }
+	post.ContentLength = content.size()
+	post.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(new(*content)), nil }
 	post.Body, _ = post.GetBody()
 	post.Header.Set("Content-Type", "application/json")
 	post.Header.Set("Accept", "text/event-stream")

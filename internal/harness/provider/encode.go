@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
-	"net"
 	"slices"
 	"strings"
 	"sync"
@@ -81,8 +80,7 @@ func (e *encodings) reduce(messages []*llm.Message, dialect dialect, without fun
 	return changed
 }
 
-// encode returns a request's JSON in pieces, which are never joined in memory.
-func (m *model) encode(request llm.Request) (net.Buffers, error) {
+func (m *model) encode(request llm.Request) (*payload, error) {
 	if m.Protocol == llm.Chat {
 		request = joinTail(request)
 	}
@@ -102,19 +100,9 @@ func (m *model) encode(request llm.Request) (net.Buffers, error) {
 	if err != nil {
 		return nil, err
 	}
-	pieces := make(net.Buffers, 0, 2*len(body.elements)+4)
-	pieces = append(pieces, fields[:len(fields)-1], []byte(`,"`+body.listName+`":[`))
-	opening, comma := len(pieces), []byte(",")
-	for _, element := range append(body.elements, tail) {
-		if len(element) == 0 {
-			continue
-		}
-		if len(pieces) > opening {
-			pieces = append(pieces, comma)
-		}
-		pieces = append(pieces, element)
-	}
-	return append(pieces, []byte("]}")), nil
+	opening := append(fields[:len(fields)-1], `,"`+body.listName+`":[`...)
+	list := slices.DeleteFunc(append(body.elements, tail), func(element []byte) bool { return len(element) == 0 })
+	return &payload{piece: opening, list: list}, nil
 }
 
 // joinTail is for the chat templates of local models, some of which refuse two user messages in a row.

@@ -147,7 +147,7 @@ func FuzzStream(f *testing.F) {
 				continue
 			}
 			for _, writer := range models {
-				if body := bytes.Join(must(writer.encode(followUp(ask("Go."), response.Message))), nil); !json.Valid(body) {
+				if body := must(io.ReadAll(must(writer.encode(followUp(ask("Go."), response.Message))))); !json.Valid(body) {
 					t.Errorf("%s is sent %s", writer.name, body)
 				}
 			}
