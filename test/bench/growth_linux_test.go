@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // growthRounds are played from the 100th and from the 1,000th step or turn on.
-const growthRounds = 41
+const growthRounds = 61
 
 var lengths = [2]int{100, 1000}
 
@@ -24,6 +25,7 @@ type growth [2]struct {
 
 func (g *growth) add(which int, took time.Duration, model *meter) {
 	g[which].took.add(took)
+	runtime.GC() // or the stand-in's garbage would be collected during the next figure
 	g[which].bytesAlone.add(model.bytesAlone())
 	g[which].size = len(model.waiting.Body)
 }
@@ -155,6 +157,6 @@ func (c *chat) send() time.Duration {
 func (c *chat) end() {
 	c.model.answer(strict.Say("Done."))
 	sandbox.Eventually(c.model.b, "the turn ends", func() bool {
-		return !served.Call[talk.Status](c.server, "/api/chats/"+c.id+"/settings", struct{}{}).Busy
+		return !served.Call[struct{ Chats []talk.Status }](c.server, "/api/chats", nil).Chats[0].Busy
 	})
 }
