@@ -145,19 +145,26 @@ func (a *app) runTurn(ctx context.Context, w *workspace.Workspace, options talk.
 	if err != nil {
 		return err
 	}
-	user := talk.User{See: a.printEvent}
+	show := a.printEvent
 	if a.json {
 		encoder := json.NewEncoder(a.stdout)
 		encoder.SetEscapeHTML(false)
-		user.See = func(event talk.Event) { _ = encoder.Encode(event) } // the log has it, whoever has stopped listening
+		show = func(event talk.Event) { _ = encoder.Encode(event) } // the log has it, whoever has stopped listening
 	}
-	outcome, err := conversation.Send(ctx, input, user)
+	isSaved := false
+	outcome, err := conversation.Send(ctx, input, talk.User{See: func(event talk.Event) {
+		isSaved = isSaved || event.Kind == talk.TurnEnd
+		show(event)
+	}})
 	id := conversation.Status().ID
 	a.warn(conversation.Close())
-	if err != nil || outcome.Ending == talk.Done {
+	if err == nil && outcome.Ending != talk.Done {
+		err = errors.New(ending(outcome))
+	}
+	if err == nil || !isSaved {
 		return err
 	}
-	return fmt.Errorf("%s\nGo on with `imback run --resume %s`", ending(outcome), id)
+	return fmt.Errorf("%w\nGo on with `imback run --resume %s`", err, id)
 }
 
 func (a *app) printEvent(event talk.Event) {
@@ -175,7 +182,7 @@ func (a *app) printEvent(event talk.Event) {
 	case talk.Compacted:
 		a.note("compacted the conversation")
 	case talk.Restart, talk.Notice:
-		a.note(event.Text)
+		a.note(strings.TrimPrefix(strings.TrimPrefix(event.Text, "imback: "), "imback ")) // the hooks name themselves
 	}
 }
 

@@ -240,12 +240,12 @@ func TestChatLoadsOlderMessagesOfAResumedConversation(t *testing.T) {
 
 func TestChatShowsEscapeSequencesAsTextAndHonoursNoColor(t *testing.T) {
 	const title = "\x1b]0;taken\a"
-	w := newChatWorld(t, chatBash("true #"+title).And("read", `{"path":"loud"}`).Saying("Said "+title+" and &#27;]0;taken&#7;"), strict.Reply{Thinking: title, Text: "Run `ls`."})
+	w := newChatWorld(t, chatBash("umask #"+title).And("read", `{"path":"loud"}`).Saying("Said "+title+" and &#27;]0;taken&#7;"), strict.Reply{Thinking: title, Text: "Run `ls`."})
 	w.Write("loud", "\x1b[31mred\x1b[0m "+title)
 	w.Box = w.With("NO_COLOR=yes")
 	term := w.chat()
 	term.Type("go", keys.Enter)
-	term.Shows("Said ␛]0;taken␇ and ␛]0;taken␇", "$ true #␛]0;taken␇")
+	term.Shows("Said ␛]0;taken␇ and ␛]0;taken␇", "$ umask #␛]0;taken␇")
 	term.Type(keys.Ctrl('y'))
 	chatIdle(term, "red ␛]0;taken␇", "Run `ls`.")
 	sandbox.Lacks(t, term.Output(), "\x1b]0;taken")

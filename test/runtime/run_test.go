@@ -121,3 +121,10 @@ func TestRunSaysWhatIsWrongBeforeItStarts(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedRunSaysHowToGoOn(t *testing.T) {
+	a := newAgent(t, strict.Script(strict.Fail(401)))
+	sandbox.Has(t, a.Try("run", "-p", "Count.").Stderr, "check ANTHROPIC_API_KEY", "imback run --resume ")
+	sandbox.Has(t, a.Imback("run", "--continue"), "Done.")
+	sandbox.Lacks(t, a.Try("run", "--continue").Stderr, "--resume")
+}

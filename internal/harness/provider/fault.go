@@ -48,7 +48,8 @@ func (f *fault) Error() string { return cmp.Or(f.text, f.message) }
 func (f *fault) Is(target error) bool {
 	return errors.Is(target, llm.ErrContextFull) && f.status != http.StatusTooManyRequests && f.mentions(
 		"prompt is too long", "context_length_exceeded", "request_too_large", "exceed_context_size",
-		"maximum context length", "maximum prompt length", "exceeds the context", "exceed context limit")
+		"maximum context length", "maximum prompt length", "exceeds the context", "exceed context limit",
+		"exceeds the maximum number of tokens")
 }
 
 func (f *fault) mentions(phrases ...string) bool {
