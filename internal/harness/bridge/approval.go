@@ -8,6 +8,7 @@ import (
 
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
 )
 
@@ -52,6 +53,9 @@ func question(a talk.Approval) string {
 	}
 	if a.Reason != "" {
 		head += "\nA check asks: " + a.Reason
+	}
+	if redact.Text(body) != body {
+		head += "\nNOT SHOWN: what looks like a secret. The workbench has the whole call."
 	}
 	if shown := textfile.Head(body, maxShown); shown != body {
 		body = fmt.Sprintf("%s\n\nNOT SHOWN: %d more bytes. The workbench has the whole call.", shown, len(body)-len(shown))

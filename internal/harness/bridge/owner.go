@@ -20,6 +20,7 @@ import (
 const (
 	// maxFile is where Telegram's downloads stop.
 	maxFile      = 20 << 20
+	maxFileText  = 200_000
 	downloadTime = 2 * time.Minute
 
 	ownerInstructions = "The user writes from a chat app, away from the keyboard, and is sent only the last reply of each turn. Keep it short, and use no tables."
@@ -78,6 +79,9 @@ func (b *Bridge) prepare(ctx context.Context, j job) (talk.Input, error) {
 	}
 	for _, file := range j.Files {
 		read, err := b.download(ctx, file)
+		if err == nil && len(read.Text) > maxFileText {
+			err = fmt.Errorf("its text is over %d kB; put it in the project, and name it", maxFileText/1000)
+		}
 		if err != nil {
 			return input, fmt.Errorf("%s: %w", file.Name, err)
 		}
