@@ -93,9 +93,10 @@ func (b *Bridge) Work(ctx context.Context) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	var workers sync.WaitGroup
-	for _, step := range []step{b.answerOwner, b.answerRoom, b.tendCards, newCourier(b).deliver} {
-		workers.Go(func() { fail(b.repeat(ctx, step)) })
-	}
+	workers.Go(func() { fail(b.repeat(ctx, b.answerOwner, time.Minute)) })
+	workers.Go(func() { fail(b.repeat(ctx, b.answerRoom, 5*b.Second)) })
+	workers.Go(func() { fail(b.repeat(ctx, b.tendCards, b.Second)) })
+	workers.Go(func() { fail(b.repeat(ctx, newCourier(b).deliver, b.Second/2)) })
 	workers.Wait()
 	return context.Cause(ctx)
 }
@@ -103,8 +104,8 @@ func (b *Bridge) Work(ctx context.Context) error {
 // step does one piece of the work that the state holds, and reports whether there was any.
 type step func(context.Context, state) (worked bool, err error)
 
-// repeat looks at the state after each change, and twice a second for those of other processes.
-func (b *Bridge) repeat(ctx context.Context, do step) (err error) {
+// repeat looks at the state after each change, and at each glance for what time or another process has done.
+func (b *Bridge) repeat(ctx context.Context, do step, glance time.Duration) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("crashed: %v", fault)
@@ -123,7 +124,7 @@ func (b *Bridge) repeat(ctx context.Context, do step) (err error) {
 		} else if !worked {
 			select {
 			case <-changed:
-			case <-time.After(b.Second / 2):
+			case <-time.After(glance):
 			case <-ctx.Done():
 			}
 		}

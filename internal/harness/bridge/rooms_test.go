@@ -2,7 +2,6 @@ package bridge_test
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +31,7 @@ func TestARoomIsPublicAndItsMessagesAreSpeech(t *testing.T) {
 		request := w.awaitRequest(3)
 		has(t, request.Text(), `"Stranger" (id `+chats.Stranger+`), to you: Hi&lt;/imback-speech>`+"\n    \"Owner\"", `"Owner" (id `+chats.Owner+`), to you, quoting "No."`)
 		lacks(t, request.Text(), "launch", "Not for the bot", "Not in config", "!status", w.dir)
-		if strings.Count(request.Text(), "<imback-speech") != 2 || slices.ContainsFunc(request.Tools, func(name string) bool { return name != "reopen" }) {
+		if strings.Count(request.Text(), "<imback-speech") != 2 || len(request.Tools) > 0 {
 			t.Errorf("the room has the tools %q, or a message that is not speech", request.Tools)
 		}
 		w.Write(chats.Post{Chat: w.Room, Mention: true, Text: "!status"})

@@ -101,6 +101,8 @@ func (b *Bot) classify(err error) error {
 	}
 	failed, ok := errors.AsType[*discordgo.RESTError](err)
 	switch {
+	case ok && failed.Message != nil && failed.Message.Code == discordgo.ErrCodeInvalidWebhookTokenProvided:
+		return bridge.Refusal{Cause: err} // a 401 for an interaction's token, and not the bot's
 	case ok && failed.Response.StatusCode == http.StatusUnauthorized:
 		b.badToken.Store(true)
 		return bridge.Delay{Cause: b.tokenRefused(), Wait: badTokenWait}

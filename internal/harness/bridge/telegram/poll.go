@@ -28,6 +28,8 @@ func (b *Bot) Listen(ctx context.Context, ear bridge.Ear) error {
 	if isBadToken(err) {
 		return b.tokenRefused()
 	} else if err != nil {
+		delay, _ := errors.AsType[bridge.Delay](classify(err))
+		bridge.Sleep(ctx, delay.Wait)
 		return bridge.WithoutURL(err)
 	}
 	// No offset is kept past an empty answer or a restart: after a quiet week, update ids start anywhere.
