@@ -57,12 +57,26 @@ func Mark(vaultDir, transcript string, m Moment) error {
 func readMarks(file string) (marks []mark) {
 	data, _ := safefile.Read(file, 64<<20)
 	for line := range strings.Lines(string(data)) {
-		var m mark
-		if _, err := fmt.Sscanf(line, "%d %t %t %t %q", &m.size, &m.Silenced, &m.Nested, &m.Stop, &m.transcript); err == nil {
+		if m, ok := parseMark(line); ok {
 			marks = append(marks, m)
 		}
 	}
 	return marks
+}
+
+// parseMark does without fmt.Sscanf, which is too slow for every mark after every turn.
+func parseMark(line string) (m mark, ok bool) {
+	fields := strings.SplitN(line, " ", 5)
+	if len(fields) < 5 {
+		return m, false
+	}
+	var errs [5]error
+	m.size, errs[0] = strconv.ParseInt(fields[0], 10, 64)
+	m.Silenced, errs[1] = strconv.ParseBool(fields[1])
+	m.Nested, errs[2] = strconv.ParseBool(fields[2])
+	m.Stop, errs[3] = strconv.ParseBool(fields[3])
+	m.transcript, errs[4] = strconv.Unquote(strings.TrimSpace(fields[4]))
+	return m, errors.Join(errs[:]...) == nil
 }
 
 // Stretches are ranges of bytes in a transcript.
