@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -44,11 +46,20 @@ func (a *app) printHistory(entries []history.Entry) {
 	}
 	rows := [][]string{{"ID", "WHEN", "CHANGE", "NOTES"}}
 	for _, entry := range entries {
-		notes := ""
-		for _, id := range entry.Notes {
-			notes += string(id) + " "
-		}
-		rows = append(rows, []string{entry.ID, entry.Time.Local().Format("2006-01-02 15:04"), cell(entry.Message, 64), notes})
+		rows = append(rows, []string{entry.ID, entry.Time.Local().Format("2006-01-02 15:04"), cell(entry.Message, 64), firstNotes(entry.Notes)})
 	}
 	a.table(rows)
+}
+
+// firstNotes keeps a change to hundreds of notes on one line. The JSON has them all.
+func firstNotes(ids []vault.NoteID) string {
+	const most = 3
+	var names []string
+	for _, id := range ids[:min(len(ids), most)] {
+		names = append(names, string(id))
+	}
+	if len(ids) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(ids)-most))
+	}
+	return strings.Join(names, " ")
 }
