@@ -44,6 +44,8 @@ type Event struct {
 	Off bool
 	// Text is the prompt, or at a stop the assistant's last words.
 	Text string
+	// Secret marks a session with secret data, whose last words are checked and not relayed.
+	Secret bool
 	// TurnEnded marks a stop at which the agent can still be sent back, and
 	// SentBack one that comes after it has been.
 	TurnEnded, SentBack bool

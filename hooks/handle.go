@@ -106,7 +106,11 @@ func (h *handler) dispatch() Reply {
 func (h *handler) stop() Reply {
 	defer h.startBackground()
 	if !h.Nested {
-		h.fault(h.session.EndTurn(h.vault, h.Text))
+		lastWords := h.Text
+		if h.Secret {
+			lastWords = ""
+		}
+		h.fault(h.session.EndTurn(h.vault, lastWords))
 	}
 	reply := h.checkClaims()
 	if reply.SendBack != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/actions"
 	"github.com/imback/imback/internal/faults"
+	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/pastsessions"
@@ -43,7 +44,7 @@ func (c thirdClient) hook(ctx context.Context, event hooks.Event) hooks.Reply {
 	event.Client, event.Session, event.Agent, event.Transcript = s.Client, s.Session, s.Agent, s.Transcript
 	event.Dir, event.Off = c.w.Dir, c.w.Getenv("IMBACK") == "off"
 	event.Nested = event.Nested || session.InsideAgent(c.w.Getenv)
-	event.RulesLoaded = c.hasRules
+	event.RulesLoaded, event.Secret = c.hasRules, c.run.State().Class == llm.Secret
 	if event.Kind == hooks.SessionStart && s.Agent != "" {
 		event.Kind = hooks.SubagentStart
 	}
