@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/harness"
+	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/roots"
 	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/snapshot"
@@ -90,5 +92,6 @@ func (a *app) requests() (requests []*userdir.NotAllowedError, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(requests, roots.Named(v).Requests(), w.Requests()), nil
+	kept.Refresh(v)
+	return slices.Concat(requests, roots.Named(v).Requests(), w.Requests(), harness.NoteRequests(w)), nil
 }

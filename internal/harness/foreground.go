@@ -1,8 +1,13 @@
 package harness
 
 import (
+	"context"
+
 	"github.com/imback/imback/internal/harness/carry"
 	"github.com/imback/imback/internal/harness/identity"
+	"github.com/imback/imback/internal/harness/kept"
+	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/safefile"
 )
 
 // addForeground comes last, when every source has made its claim.
@@ -12,5 +17,10 @@ func (k *kit) addForeground() error {
 		options.Closing, options.RepeatEvery = id.Closing, id.RepeatTokens
 	}
 	k.carrier = carry.New(options)
+	k.warnOfWaitingNotes()
+	if !k.InProject() && safefile.Exists(k.Vault.Path("")) {
+		// No hook runs here to have what was edited by hand indexed.
+		k.afterTurn = append(k.afterTurn, func(context.Context, talk.Outcome, bool) { kept.Refresh(k.Vault) })
+	}
 	return nil
 }

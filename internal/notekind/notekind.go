@@ -2,7 +2,10 @@
 // They share its index and its history, and are never offered as cards.
 package notekind
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is the `kind` in a note's front matter.
 type Kind string
@@ -33,12 +36,11 @@ const (
 // Of returns the kind that a note's front matter names, in any case.
 func Of(name string) Kind { return Kind(strings.ToLower(strings.TrimSpace(name))) }
 
-// IsRuntimes reports whether k is one of the kinds above. Their names are
-// compound so that none is a kind that people already give their own notes.
-func (k Kind) IsRuntimes() bool {
-	switch k {
-	case LivingPage, CarriedNote, DeskPin, DeskNote, Person, Notebook, Drawer, Journal, Span, Day, Week, Month, Topic, Dream, Prompt, Skill, Subagent:
-		return true
-	}
-	return false
+// All lists the kinds above. Their names are compound so that none is a kind
+// that people already give their own notes.
+func All() []Kind {
+	return []Kind{LivingPage, CarriedNote, DeskPin, DeskNote, Person, Notebook, Drawer, Journal, Span, Day, Week, Month, Topic, Dream, Prompt, Skill, Subagent}
 }
+
+// IsRuntimes reports whether k is one of them.
+func (k Kind) IsRuntimes() bool { return slices.Contains(All(), k) }

@@ -30,6 +30,8 @@ const (
 	UsePath    GrantKind = "use"
 	// ApplySettings has one table of config.toml as its subject.
 	ApplySettings GrantKind = "apply"
+	// CarryNote has one of the runtime's notes, and the hash of its text, as its subject.
+	CarryNote GrantKind = "carry"
 )
 
 func (g Grant) String() string { return string(g.Kind) + " " + g.Subject }

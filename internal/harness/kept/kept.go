@@ -1,5 +1,6 @@
 // Package kept reads the notes that the runtime keeps in the vault, through the
-// vault's one index. It writes none: that is for hermes.Change.
+// vault's one index. It writes none: that is for hermes.Change. One that git
+// tracks may be a stranger's, and is not given out until the user allows it.
 package kept
 
 import (
@@ -7,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strconv"
+	"strings"
 
 	"github.com/imback/imback/internal/notefile"
 	"github.com/imback/imback/internal/notekind"
@@ -18,6 +20,9 @@ import (
 
 // format is the version of the front matter and sections that New's callers write.
 const format = 1
+
+// PagesFolder holds the notes that are the runtime's by their names, whatever kind they give.
+const PagesFolder = "local/identity/"
 
 // Note is a note's file, read.
 type Note struct {
@@ -62,12 +67,34 @@ func Read(v *vault.Vault, file vault.File) (Note, error) {
 	} else if err != nil {
 		return Note{}, err
 	}
-	return Parse(file, data)
+	note, err := Parse(file, data)
+	if err == nil && (notekind.Of(note.Kind).IsRuntimes() || strings.HasPrefix(string(file), PagesFolder)) {
+		err = admit(v, file)
+	}
+	if err != nil {
+		return Note{}, err
+	}
+	return note, nil
 }
 
 // Find asks the index as it stands, which is quick enough for every turn. An
 // index that is missing or damaged is built first.
 func Find(v *vault.Vault, q notekind.Query) ([]notekind.Note, error) {
+	var failure error
+	keep := q.Keep
+	q.Keep = func(note notekind.Note) bool {
+		if failure != nil || keep != nil && !keep(note) {
+			return false
+		}
+		tracked, err := trackedIn(v)
+		failure = err
+		return err == nil && (!tracked.holds(note.File) || admit(v, note.File) == nil)
+	}
+	notes, err := findAll(v, q)
+	return notes, errors.Join(err, failure)
+}
+
+func findAll(v *vault.Vault, q notekind.Query) ([]notekind.Note, error) {
 	notes, err := find(v, q)
 	if errors.Is(err, routecards.ErrNoIndex) || errors.Is(err, routecards.ErrCorrupt) {
 		if _, err = build.Update(v); err == nil {
