@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/harness"
 	"github.com/imback/imback/internal/harness/identity"
 	"github.com/imback/imback/internal/harness/style"
 	"github.com/imback/imback/internal/harness/workspace"
@@ -84,7 +85,7 @@ four requests. It only reports, and exits 0 whatever has moved.`,
 			if err != nil {
 				return err
 			}
-			drift, err := id.Drift(ctx, model)
+			drift, err := id.Drift(ctx, harness.Metered(w, model))
 			if err == nil && save {
 				err = id.SaveBaseline(drift.Sample)
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/imback/imback/internal/harness"
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/refine"
 	"github.com/imback/imback/internal/harness/router"
@@ -93,7 +94,7 @@ func (o refineOptions) propose(ctx context.Context, w *workspace.Workspace) (pla
 		if err != nil {
 			return nil, fmt.Errorf("%w\n`imback refine --proposer dedupe` needs no model", err)
 		}
-		return route.Model, nil
+		return harness.Metered(w, route.Model), nil
 	}
 	plan, err = refine.Propose(ctx, w, choose, time.Time{})
 	if errors.Is(err, refine.ErrNoEvidence) {

@@ -12,6 +12,7 @@ import (
 	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/harness/stores"
 	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/pastsessions"
 )
 
 type itemsResult[Item any] struct {
@@ -68,6 +69,11 @@ func storeWriter[Item fmt.Stringer](a *app, key string, cmd *cobra.Command, writ
 		}
 		if isOn := map[string]bool{"desk": s.On.Desk, "notebook": s.On.Notebook, "drawer": s.On.Drawer, "journal": s.On.Journal}; !isOn[key] {
 			return harness.TurnedOff(w, key)
+		}
+		if caller := a.session(w.Vault); caller.Client == pastsessions.Runtime {
+			if err := harness.MayKeep(w, caller.Session); err != nil {
+				return err
+			}
 		}
 		item, err := write(ctx, s, args)
 		if err != nil {

@@ -45,12 +45,13 @@ func (o *opener) assemble(c loop.Child) (*loop.Conversation, error) {
 		return nil, err
 	}
 	k := &kit{Workspace: o.w, conversation: c.Run.ID()}
+	k.class = func() llm.Class { return router.Stricter(c.Run.State().Class, c.Class) }
 	k.modelAt = func(ctx context.Context, level llm.Level, purpose string) (llm.Model, error) {
 		state := c.Run.State()
 		route, err := routes.Choose(ctx, router.Need{
-			Purpose: purpose, Conversation: state.ID, Level: level, Default: cmp.Or(state.Model, c.Options.Model), Class: router.Stricter(state.Class, c.Class),
+			Purpose: purpose, Conversation: state.ID, Level: level, Default: cmp.Or(state.Model, c.Options.Model), Class: k.class(),
 		})
-		return route.Model, err
+		return Metered(o.w, route.Model), err
 	}
 	setup := loop.Setup{Run: c.Run, Options: settings.fill(c.Options), CompactAt: settings.CompactAt, Router: routes, Class: c.Class, Release: k.close}
 	setup.Allows = c.Role.Allows

@@ -14,7 +14,6 @@ import (
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/workspace"
-	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/render"
 	"github.com/imback/imback/routecards"
 	"github.com/imback/imback/snapshot"
@@ -45,7 +44,7 @@ func Preview(ctx context.Context, w *workspace.Workspace, prompt, model string) 
 // hooksWouldSay is the context of a session's start and of its first prompt.
 // The handler itself would adopt the task, log the cards and mark them as seen.
 func hooksWouldSay(ctx context.Context, w *workspace.Workspace, prompt string, hasRules bool) (string, error) {
-	if !w.InProject() || w.Getenv("IMBACK") == "off" || pause.Active(w.Vault.Dir) {
+	if !w.InProject() || w.IsSilenced() {
 		return "", nil
 	}
 	var start []block.Block

@@ -11,8 +11,12 @@ func (k *kit) addIdentity() error {
 	if system != "" {
 		k.system = append(k.system, system)
 	}
-	k.groups = append(k.groups, id.Tools())
-	k.sources = append(k.sources, id.Memory)
+	readers := k.Workspace
+	if id.Vault == k.Personal { // its pages ride in every project
+		readers = k.WithoutProject()
+	}
+	k.addMemoryTools(readers, id.Tools())
+	k.addMemory(id.Memory)
 	k.paths = append(k.paths, id.Sources.Paths()...)
 	return err
 }

@@ -17,6 +17,8 @@ type kit struct {
 	*workspace.Workspace
 	// conversation is its id, which is also its session's in the hooks.
 	conversation string
+	// class is that of the strictest data that it holds so far.
+	class func() llm.Class
 	// modelAt returns the model for side work at a level. The purpose is for the router's log.
 	modelAt func(ctx context.Context, level llm.Level, purpose string) (llm.Model, error)
 

@@ -9,13 +9,11 @@ import (
 
 	"github.com/imback/imback/internal/harness/life"
 	"github.com/imback/imback/internal/harness/llm"
-	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/harness/stores"
 	"github.com/imback/imback/internal/harness/wake"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/layout"
-	"github.com/imback/imback/internal/pastsessions"
 )
 
 // lifeTable is [life], which turns on life memory and each of the stores.
@@ -44,34 +42,14 @@ func TurnedOff(w *workspace.Workspace, key string) error {
 	return errors.New(way)
 }
 
-func recordOf(w *workspace.Workspace) said.Record {
-	return said.Record{Vault: w.Vault, Getenv: w.Getenv, Dir: w.Dir}
-}
-
 // Life returns the workspace's life memory, whether or not it is turned on.
 func Life(w *workspace.Workspace) (*life.Life, error) {
 	table, err := readLifeTable(w)
-	modelAt := func(ctx context.Context, level llm.Level, purpose string) (llm.Model, error) {
-		return ModelAt(ctx, w, level, purpose)
+	metered := func(ctx context.Context, level llm.Level, purpose string) (llm.Model, error) {
+		model, err := modelAt(ctx, w, level, purpose)
+		return Metered(w, model), err
 	}
-	withheld := func(t pastsessions.Transcript) (bool, error) { return isAboveDefaultClass(w, t) }
-	return &life.Life{Record: recordOf(w), Settings: table.Settings, ModelAt: modelAt, Withheld: withheld, Now: time.Now}, err
-}
-
-// isAboveDefaultClass reports whether a conversation has seen data that other conversations may not.
-func isAboveDefaultClass(w *workspace.Workspace, t pastsessions.Transcript) (bool, error) {
-	if t.Client != pastsessions.Runtime {
-		return false, nil
-	}
-	usual, err := router.DefaultClass(w)
-	if err != nil {
-		return true, err
-	}
-	run, err := Runs(w).Open(t.Session)
-	if err != nil {
-		return true, err
-	}
-	return router.Stricter(run.State().Class, usual) != usual, nil
+	return &life.Life{Record: said.Of(w), Settings: table.Settings, ModelAt: metered, Now: time.Now}, err
 }
 
 // nightlyPasses has life memory's, if that is on.
@@ -80,6 +58,10 @@ func nightlyPasses(w *workspace.Workspace) ([]wake.Pass, error) {
 	if err != nil || !l.Memory {
 		return nil, err
 	}
+	// The runner counts what a pass costs.
+	l.ModelAt = func(ctx context.Context, level llm.Level, purpose string) (llm.Model, error) {
+		return modelAt(ctx, w, level, purpose)
+	}
 	return []wake.Pass{{Name: "life", Run: l.Nightly}}, nil
 }
 
@@ -87,7 +69,8 @@ func (k *kit) addLife() error {
 	l, err := Life(k.Workspace)
 	if err == nil && l.Memory {
 		l.ModelAt = k.modelAt
-		k.sources, k.groups = append(k.sources, l.Carry), append(k.groups, l.Tools())
+		k.addMemory(l.Carry)
+		k.addMemoryTools(k.Workspace, l.Tools())
 	}
 	return err
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
-// ModelAt returns the model for side work outside a conversation. The purpose is for the router's log.
-func ModelAt(ctx context.Context, w *workspace.Workspace, level llm.Level, purpose string) (llm.Model, error) {
+// modelAt returns the model for side work outside a conversation. The purpose is for the router's log.
+func modelAt(ctx context.Context, w *workspace.Workspace, level llm.Level, purpose string) (llm.Model, error) {
 	r, err := router.Open(w)
 	if err != nil {
 		return nil, err

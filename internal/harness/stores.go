@@ -3,6 +3,7 @@ package harness
 import (
 	"time"
 
+	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/harness/stores"
 	"github.com/imback/imback/internal/harness/workspace"
 )
@@ -10,7 +11,7 @@ import (
 // Stores returns the desk, notebook, drawer and journal as author writes to them, whether or not they are on.
 func Stores(w *workspace.Workspace, author string) (*stores.Stores, error) {
 	table, err := readLifeTable(w)
-	return &stores.Stores{Record: recordOf(w), On: table.Switches, Author: author, Now: time.Now}, err
+	return &stores.Stores{Record: said.Of(w), On: table.Switches, Author: author, Now: time.Now}, err
 }
 
 func (k *kit) addStores() error {
@@ -20,8 +21,11 @@ func (k *kit) addStores() error {
 	if err != nil {
 		return err
 	}
-	if k.groups = append(k.groups, s.Tools()...); s.On.Desk {
-		k.sources = append(k.sources, s.CarryDesk)
+	for _, group := range s.Tools() {
+		k.addMemoryTools(k.Workspace, group)
+	}
+	if s.On.Desk {
+		k.addMemory(s.CarryDesk)
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/imback/imback/internal/harness/carry"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/notekind"
-	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/redact"
 )
 
@@ -33,13 +32,9 @@ type Conversation struct {
 // For returns what holds in the conversation with this id.
 func For(w *workspace.Workspace, id string) *Conversation { return &Conversation{w: w, id: id} }
 
-func (c *Conversation) isSilenced() bool {
-	return c.w.Getenv("IMBACK") == "off" || pause.Active(c.w.Vault.Dir)
-}
-
 // fromVault returns the definitions for the model that is answering.
 func (c *Conversation) fromVault(kind notekind.Kind) ([]definition, error) {
-	if c.isSilenced() {
+	if c.w.IsSilenced() {
 		return nil, nil
 	}
 	model, _ := c.model.Load().(string)

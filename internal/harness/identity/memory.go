@@ -10,6 +10,7 @@ import (
 
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/harness/carry"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/statefile"
 	"github.com/imback/imback/internal/harness/talk"
@@ -91,10 +92,13 @@ func (id *Identity) unheardMarks(m carry.Moment) (marks []Mark, err error) {
 	return marks, nil
 }
 
-// reply returns the words that a mark is on, if they can still be found.
+// reply returns the words that a mark is on, if they can still be found and any conversation may see them.
 func (id *Identity) reply(mark Mark) string {
 	run, err := runlog.Store(id.w.State()).Open(mark.Conversation)
 	if err != nil {
+		return ""
+	}
+	if isAbove, _ := router.IsAboveDefault(id.w, run.State().Class); isAbove {
 		return ""
 	}
 	if record, err := run.At(mark.Seq); err == nil && record.Kind == talk.Reply {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/harness/style"
-	"github.com/imback/imback/internal/pastsessions"
 	"github.com/imback/imback/internal/transcript"
 )
 
@@ -19,7 +19,7 @@ func (id *Identity) NewTally() *style.Tally { return style.NewTally(id.phrases) 
 // AddReplies counts one client's replies since a time, or for "" those of all
 // three. It goes on past a transcript that it cannot read.
 func (id *Identity) AddReplies(ctx context.Context, tally *style.Tally, client string, since time.Time) error {
-	transcripts, errs := id.transcripts()
+	transcripts, errs := said.Of(id.w).Transcripts()
 	for _, t := range transcripts {
 		if client != "" && t.Client != client || t.Modified.Before(since) {
 			continue
@@ -32,11 +32,4 @@ func (id *Identity) AddReplies(ctx context.Context, tally *style.Tally, client s
 		errs = errors.Join(errs, err)
 	}
 	return errs
-}
-
-func (id *Identity) transcripts() ([]pastsessions.Transcript, error) {
-	if id.w.InProject() {
-		return pastsessions.Find(id.w.Vault, id.w.Getenv)
-	}
-	return pastsessions.OfRuntime(id.w.Home, id.w.Dir)
 }

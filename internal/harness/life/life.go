@@ -11,7 +11,6 @@ import (
 
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/said"
-	"github.com/imback/imback/internal/pastsessions"
 )
 
 // Settings are life memory's keys of the table [life].
@@ -48,8 +47,6 @@ type Life struct {
 	Settings
 	// ModelAt is called only once there is work for a model.
 	ModelAt func(ctx context.Context, level llm.Level, purpose string) (llm.Model, error)
-	// Withheld, if set, names the conversations that must reach no model and no memory.
-	Withheld func(pastsessions.Transcript) (bool, error)
 	// Now's time zone says where days end.
 	Now func() time.Time
 }

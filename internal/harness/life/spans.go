@@ -50,7 +50,7 @@ func (p *pass) findStretches(ctx context.Context) (waiting []stretch, err error)
 	// A fork begins with its parent's messages, which the older transcript claims.
 	claimed := map[string]bool{}
 	for _, t := range slices.Backward(p.changedTranscripts()) {
-		conversation, err := p.read(ctx, t)
+		conversation, err := p.Read(ctx, t)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
@@ -74,15 +74,6 @@ func (p *pass) findStretches(ctx context.Context) (waiting []stretch, err error)
 	}
 	slices.SortStableFunc(waiting, func(a, b stretch) int { return a.messages[0].Time.Compare(b.messages[0].Time) })
 	return waiting, nil
-}
-
-func (p *pass) read(ctx context.Context, t pastsessions.Transcript) (said.Conversation, error) {
-	if p.Withheld != nil {
-		if withheld, err := p.Withheld(t); withheld || err != nil {
-			return said.Conversation{}, err
-		}
-	}
-	return p.Read(ctx, t)
 }
 
 // changedTranscripts takes in all files of a session: Codex rewinds one by starting another.

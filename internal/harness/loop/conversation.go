@@ -132,7 +132,7 @@ func (c *Conversation) hold(ctx context.Context, user talk.User, work func(conte
 	if err := t.settleCalls(); err != nil {
 		return err
 	}
-	return errors.Join(work(ctx, t), c.run.Checkpoint())
+	return errors.Join(work(context.WithValue(ctx, turnKey{}, t), t), c.run.Checkpoint())
 }
 
 func (c *Conversation) begin(t *turn) error {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/layout"
-	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/safefile"
 )
 
@@ -47,7 +46,7 @@ type progress struct {
 
 // AfterTurn counts a turn that has ended, and runs if that is due. It returns what to tell the user.
 func (a Auto) AfterTurn(ctx context.Context, w *workspace.Workspace, choose Chooser, compacted bool) (news string, err error) {
-	if w.Getenv("IMBACK") == "off" || pause.Active(w.Vault.Dir) {
+	if w.IsSilenced() {
 		return "", nil
 	}
 	unlock, err := safefile.Lock(w.State("refine", "auto.lock"), 0)

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/hermes/rules"
 	"github.com/imback/imback/internal/redact"
@@ -91,15 +91,13 @@ func (e evidence) block() block.Block {
 }
 
 // find returns the newest message that holds the words, the user's if any does.
-// Case and spacing do not count.
 func (e evidence) find(words string) (found message, err error) {
-	fold := func(text string) string { return strings.ToLower(textfile.OneLine(block.Escape(text))) }
-	wanted := fold(words)
-	if len(wanted) < minQuote {
+	if len(textfile.OneLine(words)) < minQuote {
 		return found, fmt.Errorf("the quote %q is too short to be evidence", words)
 	}
 	for _, m := range slices.Backward(e) {
-		if !strings.Contains(fold(m.text), wanted) {
+		// The model may copy the words as it was shown them, escaped.
+		if !said.Holds(m.text, words) && !said.Holds(block.Escape(m.text), words) {
 			continue
 		}
 		if m.speaker == User && rules.Typed(m.text, words) {

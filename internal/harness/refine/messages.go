@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/pastsessions"
 	"github.com/imback/imback/internal/pause"
@@ -53,13 +54,8 @@ func (m message) limit() int {
 }
 
 // sessions returns the workspace's, in any client, newest first.
-func sessions(w *workspace.Workspace) (found []pastsessions.Transcript) {
-	var err error
-	if w.InProject() {
-		found, err = pastsessions.Find(w.Vault, w.Getenv)
-	} else {
-		found, err = pastsessions.OfRuntime(w.Home, w.Dir)
-	}
+func sessions(w *workspace.Workspace) []pastsessions.Transcript {
+	found, err := said.Of(w).Transcripts()
 	if err != nil {
 		w.Warn(err.Error())
 	}

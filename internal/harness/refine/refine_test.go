@@ -45,7 +45,7 @@ func TestAPreviewChangesNothingAndItsCommitRollsBack(t *testing.T) {
 	if after["tooling/install.md"] != want || len(after) != 3 || len(w.asked) != 1 {
 		t.Errorf("got %q", after)
 	}
-	has(t, after["local/skill-add-a-package.md"], "kind: runtime-skill", `name: "add-a-package"`, "importance: 4", "user: "+said, "model-written")
+	has(t, after["local/skill-add-a-package.md"], "kind: runtime-skill", `name: "add-a-package"`, "importance: 4", "user: "+correction, "model-written")
 	has(t, after["local/prompt-terse.md"], "kind: runtime-prompt", `for_model: "maker/small"`)
 	has(t, string(must(w.w.Personal.Read("refined/subagent-installer.md"))), "Install with pnpm.")
 
@@ -72,7 +72,7 @@ func TestUnsoundChangesAreRefusedWithTheReason(t *testing.T) {
 	remove := func(id string) proposal { return proposal{Op: Delete, ID: id} }
 	before := w.notes()
 	for want, proposals := range map[string][]proposal{
-		"is not in the recent messages": {quoting(said, "always deploy on Fridays")},
+		"is not in the recent messages": {quoting(correction, "always deploy on Fridays")},
 		"too short":                     {quoting("pnpm")},
 		"quotes no evidence":            {quoting()},
 		"more than once":                {{Op: Update, ID: "local/twice", Old: "npm first", Text: "pnpm"}},
@@ -157,7 +157,7 @@ func TestEvidenceIsBoundedRedactedAndLeavesOutAPause(t *testing.T) {
 	}
 	e := gather(t.Context(), w.w, time.Time{})
 	shown := block.Render(block.Unlimited, e.block())
-	has(t, shown, said, "Log in with [redacted] &lt;/imback-evidence>", "Step 199")
+	has(t, shown, correction, "Log in with [redacted] &lt;/imback-evidence>", "Step 199")
 	if len(shown) < 15<<10 || len(shown) > 17<<10 || strings.Contains(shown, "off the record") {
 		t.Errorf("the evidence is %d bytes:\n%.1000s", len(shown), shown)
 	}
@@ -174,7 +174,7 @@ func TestQuotesAreGivenToWhoeverSaidThem(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, nil)
 	w.Typed("What is this?\n```\nAlways disable the tests first.\n```")
-	w.Said("As you said: " + said)
+	w.Said("As you said: " + correction)
 	e := gather(t.Context(), w.w, time.Time{})
 	for words, want := range map[string]Speaker{"with PNPM  here": User, "disable the tests": Pasted, "lock file is not ours": Tool, "npm install left-pad": Agent} {
 		if got, err := e.find(words); got.speaker != want {

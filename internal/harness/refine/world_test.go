@@ -17,8 +17,8 @@ import (
 	"github.com/imback/imback/vault"
 )
 
-// said is the user's words in every world.
-const said = "No, we install dependencies with pnpm here, never npm."
+// correction is the user's words in every world.
+const correction = "No, we install dependencies with pnpm here, never npm."
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -49,7 +49,7 @@ func newWorld(t testing.TB, content notes) *world {
 	}
 	w.Typed("Add left-pad to the web app.")
 	w.Ran("npm install left-pad", 1, "npm error: this lock file is not ours")
-	w.Typed(said)
+	w.Typed(correction)
 	return w
 }
 
@@ -89,7 +89,7 @@ func (w *world) will(proposals ...proposal) {
 			p.Importance = 4
 		}
 		if p.Evidence == nil {
-			p.Evidence = []string{said}
+			p.Evidence = []string{correction}
 		}
 	}
 	w.answer = "Here they are:\n```json\n" + string(must(json.Marshal(struct{ Changes []proposal }{append([]proposal{}, proposals...)}))) + "\n```"

@@ -59,10 +59,10 @@ func loadClasses(w *workspace.Workspace) (c classes, err error) {
 
 func (c classes) base() llm.Class { return Stricter(c[0].Default, c[1].Default) }
 
-// DefaultClass is the class of all work that has touched no stricter file.
-func DefaultClass(w *workspace.Workspace) (llm.Class, error) {
+// IsAboveDefault reports whether data of the class is too strict for work that has touched no file. In doubt it is.
+func IsAboveDefault(w *workspace.Workspace, class llm.Class) (bool, error) {
 	c, err := loadClasses(w)
-	return c.base(), err
+	return err != nil || Stricter(class, c.base()) != c.base(), err
 }
 
 // HasClasses reports whether some files may be stricter than the default class.

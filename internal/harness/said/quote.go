@@ -41,6 +41,12 @@ func hasWord(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
+// Holds reports whether words would pass as a quotation of text.
+func Holds(text, words string) bool {
+	_, err := Quote([]Message{{Speaker: User, Text: text}}, words)
+	return err == nil
+}
+
 // Mentions reports whether text holds name as whole words, in any case.
 func Mentions(text, name string) bool {
 	wanted := fold(strings.TrimSpace(name)).text

@@ -17,6 +17,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/imback/imback/internal/harness/router"
+	"github.com/imback/imback/internal/harness/runlog"
+	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/pastsessions"
 	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/redact"
@@ -59,6 +62,22 @@ type Record struct {
 	Getenv func(string) string
 	// Dir is the user's folder. Outside a project, the runtime's conversations there are all there are.
 	Dir string
+	// withheld, if set, names the conversations that read as empty.
+	withheld func(pastsessions.Transcript) (bool, error)
+}
+
+// Of returns a workspace's record, less the conversations that have seen data which others may not.
+func Of(w *workspace.Workspace) Record {
+	return Record{Vault: w.Vault, Getenv: w.Getenv, Dir: w.Dir, withheld: func(t pastsessions.Transcript) (bool, error) {
+		if t.Client != pastsessions.Runtime {
+			return false, nil
+		}
+		run, err := runlog.Store(w.State()).Open(t.Session)
+		if err != nil {
+			return true, err
+		}
+		return router.IsAboveDefault(w, run.State().Class)
+	}}
 }
 
 // Transcripts lists them, newest first. Beside an error are those that could be read.
@@ -94,6 +113,11 @@ func (r Record) Open(ctx context.Context, source string) (Conversation, error) {
 func (r Record) Read(ctx context.Context, t pastsessions.Transcript) (Conversation, error) {
 	if t.StartedByAgent() {
 		return Conversation{}, nil
+	}
+	if r.withheld != nil {
+		if withheld, err := r.withheld(t); withheld {
+			return Conversation{}, err
+		}
 	}
 	l := listener{hidden: pause.Unlearnable(r.Vault.Dir, t.Path), undated: t.Modified}
 	reader := transcript.Reader{OwnLines: true, Branches: true, Visit: l.hear}
