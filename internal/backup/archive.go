@@ -41,11 +41,12 @@ func openArchive(source io.ReaderAt) (*archive, error) {
 func (a *archive) each(ctx context.Context, use func(f file, content io.Reader) error) error {
 	for _, f := range a.Files {
 		header, err := a.entries.Next()
-		if err != nil {
+		switch {
+		case err != nil:
 			return damaged(fmt.Errorf("before %q: %w", f.entryName(), err))
-		} else if header.Name != f.entryName() || header.Typeflag != tar.TypeReg || header.Size != f.Size {
+		case header.Name != f.entryName() || header.Typeflag != tar.TypeReg || header.Size != f.Size:
 			return damaged(fmt.Errorf("%q is not as its manifest says", header.Name))
-		} else if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			return ctx.Err()
 		}
 		if err := use(f, &checked{content: a.entries, hash: sha256.New(), want: f}); err != nil {
@@ -84,9 +85,9 @@ func (c *checked) Read(p []byte) (int, error) {
 	n, err := c.content.Read(p)
 	c.hash.Write(p[:n])
 	switch {
-	case err == io.EOF && hex.EncodeToString(c.hash.Sum(nil)) != c.want.SHA256:
+	case errors.Is(err, io.EOF) && hex.EncodeToString(c.hash.Sum(nil)) != c.want.SHA256:
 		err = damaged(fmt.Errorf("%q fails its checksum", c.want.entryName()))
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		err = damaged(fmt.Errorf("%q: %w", c.want.entryName(), err))
 	}
 	return n, err

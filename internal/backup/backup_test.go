@@ -12,9 +12,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -136,35 +134,34 @@ func TestABackupHoldsWhatCannotBeRebuiltAndNothingOfThisMachine(t *testing.T) {
 	}
 }
 
+// interruption has a writer act whenever a backup looks whether it should stop, which is between any two files.
+type interruption struct {
+	context.Context
+	write func()
+}
+
+func (i interruption) Err() error {
+	i.write()
+	return nil
+}
+
 func TestABackupShowsOneMomentWhileFilesAreWritten(t *testing.T) {
 	t.Parallel()
-	m := newMachine(t)
-	for i := range 50 {
-		m.write(m.at(fmt.Sprint("project/state/", i)), "between the two")
-	}
-	// The file that is read first is always written first, so it is never behind.
-	const first, second = "project/anchors/count", "runtime/count"
-	ctx, stop := context.WithCancel(t.Context())
-	var writer sync.WaitGroup
-	defer writer.Wait()
-	defer stop()
-	writer.Go(func() {
-		for i := 0; ctx.Err() == nil; i++ {
-			m.write(m.at(first), strconv.Itoa(i))
-			m.write(m.at(second), strconv.Itoa(i))
-			time.Sleep(time.Duration(i%5) * time.Millisecond)
-		}
-	})
-	for settled := 0; settled < 100; {
-		now := &moment{w: m.Workspace}
-		if must(now.settle(ctx)) && now.files[key{Runtime, "count"}] != nil {
-			settled++
-			var ahead, behind int
-			must(fmt.Fscan(now.files[key{Project, "anchors/count"}].reader(), &ahead))
-			must(fmt.Fscan(now.files[key{Runtime, "count"}].reader(), &behind))
-			if ahead != behind && ahead != behind+1 {
-				t.Fatalf("%d and %d were never there together", ahead, behind)
+	for writes, settles := range map[int]bool{20: true, 1000: false} {
+		m, restored := newMachine(t), newMachine(t)
+		pair := []string{"project/state/count", "runtime/count"}
+		done := 0
+		write := func() {
+			if done++; done <= writes {
+				for _, entry := range pair {
+					_ = safefile.Append(m.at(entry), []byte("one more\n"))
+				}
 			}
+		}
+		made := must(Make(interruption{t.Context(), write}, m.Workspace, t.TempDir()))
+		must(Restore(t.Context(), restored.Workspace, made.File, Options{Trust: true}))
+		if agree := restored.read(pair[0]) == restored.read(pair[1]); made.Settled != settles || agree != settles || restored.read(pair[0]) == "" {
+			t.Errorf("with %d writes: settled %v, and the files agree: %v", writes, made.Settled, agree)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package backup
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -138,7 +139,7 @@ func hold(root *os.Root, name string) (*held, error) {
 	}
 	data := make([]byte, info.Size())
 	n, err := open.ReadAt(data, 0)
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = nil // it has shrunk, which the next pass sees
 	}
 	return &held{info: info, content: bytes.NewReader(data), size: int64(n)}, err

@@ -21,6 +21,8 @@ func TestAnAgentCannotLoosenTheControls(t *testing.T) {
 		imback uninstall
 		imback init --vault /tmp/v
 		imback rollback abc
+		imback backup restore old.tar.gz --force
+		imback serve unit --install
 		imback share local/a
 		imback hermes model claude
 		imback hermes run --transcript mine.jsonl

@@ -16,7 +16,10 @@ import (
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
-const answerLimit = 10 * time.Second
+const (
+	answerLimit = 10 * time.Second
+	probeEvery  = 5 * time.Second
+)
 
 var (
 	// ErrNotRunning means that the project has no server.
@@ -70,18 +73,20 @@ func Ask(ctx context.Context, w *workspace.Workspace, request Request) (generati
 
 // Follow shows each stage that it sees a restart in, and returns its end.
 func Follow(ctx context.Context, w *workspace.Workspace, attempt generation.Attempt, see func(generation.Stage)) (generation.Attempt, error) {
+	probe := time.NewTicker(probeEvery)
+	defer probe.Stop()
 	var shown generation.Stage
 	for attempt.UnderWay() {
 		if attempt.Stage != shown {
 			shown = attempt.Stage
 			see(shown)
 		}
-		if ctx.Err() != nil {
+		select {
+		case <-ctx.Done():
 			return attempt, errors.New("the restart goes on; `imback serve status` shows how it ends")
-		}
-		// This sets the pace, as it waits a moment for the claim. If the server has gone, it ends the attempt.
-		if err := checkRunning(w); err != nil && !errors.Is(err, ErrNotRunning) {
-			return attempt, err
+		case <-probe.C:
+			_ = checkRunning(w) // if the server has been killed, this ends the attempt
+		case <-time.After(poll):
 		}
 		past, err := generation.RestartsOf(w).Read()
 		if err != nil {
