@@ -17,7 +17,6 @@ import (
 	"github.com/imback/imback/internal/render"
 	"github.com/imback/imback/routecards"
 	"github.com/imback/imback/snapshot"
-	"github.com/imback/imback/templates"
 	"github.com/imback/imback/vault"
 )
 
@@ -34,7 +33,7 @@ func Preview(ctx context.Context, w *workspace.Workspace, prompt, model string) 
 	if err := k.equip(); err != nil {
 		return carry.Load{}, err
 	}
-	said, err := hooksWouldSay(ctx, w, prompt, templates.HasRules(paragraphs(k.system)))
+	said, err := hooksWouldSay(ctx, w, prompt, hasRules(paragraphs(k.system)))
 	if err != nil {
 		w.Warn(err.Error())
 	}
@@ -43,7 +42,7 @@ func Preview(ctx context.Context, w *workspace.Workspace, prompt, model string) 
 
 // hooksWouldSay is the context of a session's start and of its first prompt.
 // The handler itself would adopt the task, log the cards and mark them as seen.
-func hooksWouldSay(ctx context.Context, w *workspace.Workspace, prompt string, hasRules bool) (string, error) {
+func hooksWouldSay(ctx context.Context, w *workspace.Workspace, prompt string, rulesLoaded bool) (string, error) {
 	if !w.InProject() || w.IsSilenced() {
 		return "", nil
 	}
@@ -57,7 +56,7 @@ func hooksWouldSay(ctx context.Context, w *workspace.Workspace, prompt string, h
 	if len(pins) > 0 {
 		start = append(start, render.Pins(pins, leftOut))
 	}
-	if !hasRules {
+	if !rulesLoaded {
 		start = append(start, render.Rules())
 	}
 	said := block.Render(block.ReplyBudget, start...)

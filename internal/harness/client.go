@@ -44,7 +44,8 @@ func (c thirdClient) hook(ctx context.Context, event hooks.Event) hooks.Reply {
 	event.Client, event.Session, event.Agent, event.Transcript = s.Client, s.Session, s.Agent, s.Transcript
 	event.Dir, event.Off = c.w.Dir, c.w.Getenv("IMBACK") == "off"
 	event.Nested = event.Nested || session.InsideAgent(c.w.Getenv)
-	event.RulesLoaded, event.Secret = c.hasRules, c.run.State().Class == llm.Secret
+	event.RulesLoaded = func(string) bool { return hasRules(c.system) }
+	event.Secret = c.run.State().Class == llm.Secret
 	if event.Kind == hooks.SessionStart && s.Agent != "" {
 		event.Kind = hooks.SubagentStart
 	}
@@ -62,9 +63,9 @@ func (c thirdClient) hook(ctx context.Context, event hooks.Event) hooks.Reply {
 }
 
 // hasRules goes by the rule text's heading, as the system prompt has lost the block's markers.
-func (c thirdClient) hasRules(string) bool {
+func hasRules(system string) bool {
 	heading, _, _ := strings.Cut(templates.Rules(), "\n")
-	return strings.Contains(c.system, heading)
+	return strings.Contains(system, heading)
 }
 
 // handle outlasts a stop, which the hooks have to hear of too.

@@ -24,8 +24,8 @@ func (t *turn) tellNearby() error {
 		t.instructed, t.instructedAt = map[string]bool{}, compacted
 	}
 	text, files := t.setup.Nearby(touched, t.instructed)
-	if text == "" || t.admit(t.setup.Router.ClassOf(files...)) != nil {
-		return nil
+	if text != "" && t.admit(t.setup.Router.ClassOf(files...)) == nil {
+		return t.tell(text)
 	}
-	return t.tell(text)
+	return nil
 }

@@ -100,7 +100,7 @@ func (m *model) encode(request llm.Request) (*payload, error) {
 	if err != nil {
 		return nil, err
 	}
-	opening := append(fields[:len(fields)-1], `,"`+body.listName+`":[`...)
+	opening := slices.Concat(fields[:len(fields)-1], []byte(`,"`+body.listName+`":[`))
 	list := slices.DeleteFunc(append(body.elements, tail), func(element []byte) bool { return len(element) == 0 })
 	return &payload{piece: opening, list: list}, nil
 }
