@@ -169,6 +169,18 @@ func TestAFoldersInstructionsComeOnceWithItsFilesAndAgainAfterACompaction(t *tes
 	has(t, w.lastRequest().Last().Text, "Use tabs.")
 }
 
+func TestASecretFoldersInstructionsMakeTheConversationSecret(t *testing.T) {
+	w := scripted(t, strict.Use("write", `{"path":"customers/new.txt","content":""}`))
+	w.configure("[data]\nsecret = [\"customers/\"]\n[models.facts.\"ollama/*\"]\nwindow = 99999\n")
+	w.write("customers/AGENTS.md", "Zebulon pays late.")
+	w.name = "ollama/standin"
+	w.send(w.open(auto), "Go.", talk.Done)
+	has(t, w.lastRequest().Text(), "Zebulon")
+
+	w.name = "anthropic/standin"
+	has(t, w.send(w.open(talk.Options{Continue: true}), "And you?", talk.Failed).Error, "ceiling")
+}
+
 func TestUnusualStops(t *testing.T) {
 	w := scripted(t, strict.Reply{Text: "One", Stop: strict.Paused}, strict.Reply{Text: "Two", Stop: strict.CutShort}, strict.Reply{},
 		strict.Reply{Text: "Forbidden", Stop: strict.Refused})

@@ -3,6 +3,8 @@ package loop
 import (
 	"slices"
 
+	"github.com/imback/imback/internal/harness/runlog"
+	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
 )
 
@@ -25,7 +27,7 @@ func (t *turn) tellNearby() error {
 	}
 	text, files := t.setup.Nearby(touched, t.instructed)
 	if text != "" && t.admit(t.setup.Router.ClassOf(files...)) == nil {
-		return t.tell(text)
+		return t.save(runlog.Record{Event: talk.Event{Kind: runlog.Note, Text: text}, Class: t.class})
 	}
 	return nil
 }
