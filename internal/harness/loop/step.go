@@ -71,7 +71,7 @@ func (t *turn) ask(ctx context.Context) error {
 		t.show(talk.TextDelta, delta.Text)
 	})
 	switch {
-	case err != nil && ctx.Err() != nil && strings.TrimSpace(words.String()) != "":
+	case err != nil && ctx.Err() != nil && !isSuspended(ctx) && strings.TrimSpace(words.String()) != "":
 		// The user has read these words, and may speak of them next.
 		response.Message, response.Stop = &llm.Message{Parts: []llm.Part{{Text: words.String()}}}, llm.CutShort
 		return errors.Join(err, t.saveReply(response))

@@ -96,6 +96,10 @@ func (t *turn) end(ctx context.Context, cause error) error {
 	switch {
 	case cause == nil:
 		t.outcome.Ending = talk.Done
+	case isSuspended(ctx):
+		// Whoever finishes the turn accounts for all of it.
+		t.outcome.Ending, t.worked = talk.Interrupted, false
+		return t.settleCalls()
 	case ctx.Err() != nil:
 		t.outcome.Ending, cause = talk.Stopped, nil
 	case isLimit:
@@ -109,6 +113,8 @@ func (t *turn) end(ctx context.Context, cause error) error {
 	}
 	return errors.Join(cause, err, t.saveEnd(t.outcome))
 }
+
+func isSuspended(ctx context.Context) bool { return errors.Is(context.Cause(ctx), talk.ErrSuspended) }
 
 func (t *turn) saveEnd(outcome talk.Outcome) error {
 	record := runlog.Record{Event: talk.Event{Kind: talk.TurnEnd, Outcome: &outcome}, Level: t.route.Level}

@@ -17,6 +17,10 @@ var ErrBusy = errors.New("the conversation is already replying")
 // ErrNoConversation means that there is none to resume or continue.
 var ErrNoConversation = errors.New("no conversation")
 
+// ErrSuspended, as the cause of a turn's context ending, leaves the turn
+// interrupted and not stopped, so that the next process takes it up.
+var ErrSuspended = errors.New("the process is ending")
+
 // Opener starts a conversation or takes one up again.
 type Opener func(context.Context, Options) (Conversation, error)
 
@@ -63,6 +67,9 @@ type Conversation interface {
 	History(before, limit int) ([]Event, error)
 	Close() error
 }
+
+// FromWake is the From of a wake's prompt, which itself says what in it has authority.
+const FromWake = "a wake"
 
 // Input opens a turn. An empty one takes up the last turn, if that was not done.
 type Input struct {

@@ -57,7 +57,8 @@ type seat struct {
 // New returns a hub with nothing open.
 func New(open talk.Opener) *Hub {
 	h := &Hub{open: open, seats: map[string]*seat{}, quietSince: time.Now()}
-	h.life, h.end = context.WithCancel(context.Background())
+	life, end := context.WithCancelCause(context.Background())
+	h.life, h.end = life, func() { end(talk.ErrSuspended) }
 	return h
 }
 
@@ -226,7 +227,7 @@ func (h *Hub) running() map[string]Live {
 	return running
 }
 
-// Close stops every turn, waits until each has saved its end, and closes the conversations.
+// Close interrupts every turn, for the next hub to take up, and closes the conversations.
 func (h *Hub) Close() (err error) {
 	h.mu.Lock()
 	h.end()

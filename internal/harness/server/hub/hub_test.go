@@ -104,15 +104,23 @@ func TestTheFirstDecisionCountsAndTheOtherAskerIsReleased(t *testing.T) {
 	}
 }
 
-func TestStopAndCloseEndTurnsAsStopped(t *testing.T) {
-	held := strict.Reply{Text: "…", Hold: make(chan struct{})}
-	h, _, _ := newHub(t, held, held)
-	for _, end := range []func(){func() { h.Stop(standing) }, func() { _ = h.Close() }} {
-		turn := must(h.Start(t.Context(), standing, talk.Input{Text: "Go"}, talk.User{}))
+func TestStopEndsATurnAndCloseLeavesItToTheNextHub(t *testing.T) {
+	held := strict.Reply{Text: "Half", Hold: make(chan struct{})}
+	h, model, open := newHub(t, held, held, strict.Say("Whole."))
+	cutShort := func(key string, end func()) talk.Ending {
+		turn := must(h.Start(t.Context(), standing, talk.Input{Text: "Go", Key: key}, talk.User{}))
+		followUntil(t, h, func(live hub.Live) bool { return live.Text == "Half" })
 		end()
-		if outcome := must(turn.Wait(t.Context())); outcome.Ending != talk.Stopped {
-			t.Errorf("ended as %+v", outcome)
-		}
+		return must(turn.Wait(t.Context())).Ending
+	}
+	if stopped, closed := cutShort("a", func() { h.Stop(standing) }), cutShort("b", func() { _ = h.Close() }); stopped != talk.Stopped || closed != talk.Interrupted {
+		t.Errorf("ended as %s and %s", stopped, closed)
+	}
+	next := hub.New(open)
+	defer next.Close()
+	outcome := must(next.Send(t.Context(), standing, talk.Input{Text: "Go", Key: "b"}, talk.User{}))
+	if requests := model.Requests(); outcome.Text != "Whole." || requests[2].Text() != requests[1].Text() {
+		t.Errorf("taken up as %+v, with %q", outcome, requests[2].Text())
 	}
 	if _, err := h.Start(t.Context(), standing, talk.Input{Text: "More"}, talk.User{}); !errors.Is(err, hub.ErrClosed) {
 		t.Errorf("after Close: %v", err)
