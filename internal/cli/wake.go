@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,7 +68,7 @@ func (a *app) printWakes(result wakesResult) {
 	if len(result.Inbox) > 0 {
 		rows := [][]string{{"ARRIVAL", "SOURCE", "PRIORITY", "TEXT", "STATE"}}
 		for _, w := range result.Inbox {
-			rows = append(rows, []string{w.ID, string(w.Source), string(w.Priority), cell(w.Text, 40), cmp.Or(w.Hold, "ready")})
+			rows = append(rows, []string{w.ID, string(w.Source), string(w.Priority), cell(w.Text, 40), w.State()})
 		}
 		a.table(rows)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/harness/wake"
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
@@ -54,7 +55,9 @@ func (o *opener) assemble(c loop.Child) (*loop.Conversation, error) {
 		return Metered(o.w, route.Model), err
 	}
 	setup := loop.Setup{Run: c.Run, Options: settings.fill(c.Options), CompactAt: settings.CompactAt, Router: routes, Class: c.Class, Release: k.close}
-	setup.Allows = c.Role.Allows
+	if setup.Allows = c.Role.Allows; strings.HasPrefix(c.Run.State().Channel, wake.ChannelPrefix) {
+		setup.Allows = leavesRelayAlone
+	}
 	if err := o.equip(k, &setup); err != nil {
 		return nil, errors.Join(err, k.close())
 	}

@@ -35,6 +35,9 @@ func (k *kit) addWakes() error {
 	return nil
 }
 
+// leavesRelayAlone keeps a wake from putting a task of its own ahead of the user's, and from taking theirs over.
+func leavesRelayAlone(tool string) bool { return tool != "memory_break" && tool != "memory_restore" }
+
 // WakeRunner returns what carries out the workspace's wakes, as turns of the hub.
 func WakeRunner(w *workspace.Workspace, turns *hub.Hub) (wake.Runner, error) {
 	book, err := wake.Open(w)

@@ -1,6 +1,7 @@
 package wake
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -16,8 +17,18 @@ const (
 // Waiting is an arrival that has not been dealt with.
 type Waiting struct {
 	Arrival
-	// Hold says why it waits. Without one, it is ready or under way.
+	// Hold says why it waits, if anything holds it.
 	Hold string `json:"hold,omitempty"`
+	// Started says that its wake has begun, and has yet to end.
+	Started bool `json:"started,omitempty"`
+}
+
+// State says in words how it stands.
+func (w Waiting) State() string {
+	if w.Started {
+		return cmp.Or(w.Hold, "started")
+	}
+	return cmp.Or(w.Hold, "ready")
 }
 
 // Inbox lists what waits, in the order in which it would be taken.
@@ -34,11 +45,11 @@ func (b *Book) Inbox() ([]Waiting, error) {
 	for _, w := range s.Started {
 		for _, a := range w.Arrivals {
 			a.ID = w.ID
-			waiting = append(waiting, Waiting{a, rules.holdOnStarted(w)})
+			waiting = append(waiting, Waiting{Arrival: a, Hold: rules.holdOnStarted(w), Started: true})
 		}
 	}
 	for _, a := range slices.SortedStableFunc(slices.Values(s.Inbox), mostPressing) {
-		waiting = append(waiting, Waiting{a, rules.holdOn(a)})
+		waiting = append(waiting, Waiting{Arrival: a, Hold: rules.holdOn(a)})
 	}
 	return waiting, nil
 }

@@ -15,8 +15,11 @@ import (
 	"github.com/imback/imback/internal/textfile"
 )
 
-// ChannelPrefix begins the channel of each conversation in which wakes run. A source has its own.
+// ChannelPrefix begins the channel of each conversation in which wakes run.
 const ChannelPrefix = "wake:"
+
+// Channel names the conversation in which the source's wakes run.
+func (s Source) Channel() string { return ChannelPrefix + string(s) }
 
 // Pass is work that is done once a night. It can be stopped and run again.
 type Pass struct {
@@ -143,8 +146,8 @@ func (r Runner) runPass(ctx context.Context, w Wake, maxCost float64, record *Re
 
 func (r Runner) converse(ctx context.Context, w Wake, maxCost float64, record *Record) error {
 	outcome, err := r.Turn(ctx,
-		talk.Options{Channel: ChannelPrefix + string(w.Source), AutoApprove: w.Leave.Work, MaxCost: maxCost},
-		talk.Input{Text: w.prompt(r.now()), From: "wake", Key: fmt.Sprintf("wake-%s-%d", w.ID, w.Failures)})
+		talk.Options{Channel: w.Source.Channel(), AutoApprove: w.Leave.Work, MaxCost: maxCost},
+		talk.Input{Text: w.prompt(r.now()), From: talk.FromWake, Key: fmt.Sprintf("wake-%s-%d", w.ID, w.Failures)})
 	record.Usage = outcome.Usage
 	switch {
 	case outcome.Ending == talk.Stopped || outcome.Ending == talk.OverBudget:
@@ -155,7 +158,7 @@ func (r Runner) converse(ctx context.Context, w Wake, maxCost float64, record *R
 		return errors.New(cmp.Or(outcome.Error, string(outcome.Ending)))
 	case outcome.IsSilent():
 		record.Result = Silent
-	case !w.Leave.Send:
+	case !w.Leave.Send || r.wasCancelled(w):
 		record.Result, record.Text = Kept, outcome.Text
 	default:
 		record.Result, record.Text = Sent, outcome.Text
@@ -164,12 +167,21 @@ func (r Runner) converse(ctx context.Context, w Wake, maxCost float64, record *R
 	return nil
 }
 
+func (r Runner) wasCancelled(w Wake) bool {
+	s, err := r.file.Read()
+	return err == nil && s.indexOf(w.ID) < 0
+}
+
+func (s *state) indexOf(started string) int {
+	return slices.IndexFunc(s.Started, func(w Wake) bool { return w.ID == started })
+}
+
 // finish logs an attempt, and ends its wake unless that is to be tried again.
 func (r Runner) finish(record *Record) error {
 	record.Time = r.now()
 	return r.file.Update(func(s *state) error {
 		// The wake is missing if it was cancelled meanwhile.
-		if i := slices.IndexFunc(s.Started, func(w Wake) bool { return w.ID == record.Wake }); i >= 0 {
+		if i := s.indexOf(record.Wake); i >= 0 {
 			if w := &s.Started[i]; record.Result == Failed && w.Failures+1 < maxAttempts {
 				w.Failures++
 				w.Failed, record.Result = record.Time, Retrying
