@@ -15,7 +15,7 @@ import (
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
-const noVault = "This folder is not set up, so only your personal notes apply. `imback init` gives it a memory of its own."
+const noVault = "This folder is not set up, so nothing is learned or handed on here, and no note comes unasked. `imback init` gives it a memory."
 
 func (a *app) chatCommands() []*cobra.Command {
 	var options talk.Options
