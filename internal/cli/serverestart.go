@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
@@ -60,7 +59,7 @@ func (a *app) restart(ctx context.Context, w *workspace.Workspace, request resta
 	if err == nil && wait {
 		attempt, err = restart.Follow(ctx, w, attempt, func(stage generation.Stage) {
 			if !a.json {
-				a.say("The restart %s.", stageWords(stage))
+				a.say("The restart %s.", stage.Words())
 			}
 		})
 	}
@@ -68,7 +67,7 @@ func (a *app) restart(ctx context.Context, w *workspace.Workspace, request resta
 		return err
 	}
 	err = report(a, attempt, func() {
-		if a.say("The restart %s.", outcomeWords(attempt)); attempt.UnderWay() {
+		if a.say("The restart %s.", attempt.Words()); attempt.UnderWay() {
 			a.say("`imback serve status` shows how it ends.")
 		}
 	})
@@ -79,37 +78,7 @@ func (a *app) restart(ctx context.Context, w *workspace.Workspace, request resta
 }
 
 func attemptLine(attempt generation.Attempt) string {
-	return fmt.Sprintf("of %s %s", localTime(attempt.Asked), outcomeWords(attempt))
-}
-
-func outcomeWords(attempt generation.Attempt) string {
-	words := stageWords(attempt.Stage)
-	if attempt.Error != "" {
-		words += ": " + attempt.Error
-	}
-	if len(attempt.SetAside) > 0 {
-		words += "; the config that it had is saved as " + strings.Join(attempt.SetAside, " and ")
-	}
-	return words
-}
-
-func stageWords(stage generation.Stage) string {
-	switch stage {
-	case generation.Waiting:
-		return "is waiting for quiet"
-	case generation.Trial:
-		return "is trying a throw-away copy"
-	case generation.Probation:
-		return "is watching the new server stay up"
-	case generation.GoingBack:
-		return "is going back to the last good server"
-	case generation.Rejected:
-		return "failed its trial, and changed nothing"
-	case generation.RolledBack:
-		return "was rolled back"
-	default:
-		return "was " + string(stage)
-	}
+	return fmt.Sprintf("of %s %s", localTime(attempt.Asked), attempt.Words())
 }
 
 // serveGuardedCommand is how a server starts its successor, which may be of a later release.

@@ -86,6 +86,7 @@ func TestAnEmptyProjectSaysWhatWouldFillEachPage(t *testing.T) {
 		{"notes/no/such-note", []string{"Not found", "no note"}},
 		{"notes/.new", []string{"What should agents remember?"}},
 		{"inbox", []string{"Nothing is waiting"}},
+		{"away", []string{"Nothing is arranged"}},
 		{"history", []string{"No change is recorded"}},
 		{"log", []string{"Nothing is logged"}},
 		{"plots", []string{"Nothing in this span"}},

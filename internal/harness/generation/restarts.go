@@ -1,6 +1,7 @@
 package generation
 
 import (
+	"strings"
 	"time"
 
 	"github.com/imback/imback/internal/harness/statefile"
@@ -37,6 +38,38 @@ type Attempt struct {
 // UnderWay reports whether there is an attempt, and it has not ended.
 func (a *Attempt) UnderWay() bool {
 	return a != nil && (a.Stage == Waiting || a.Stage == Trial || a.Stage == Probation || a.Stage == GoingBack)
+}
+
+// Words complete "The restart", with any error.
+func (a *Attempt) Words() string {
+	words := a.Stage.Words()
+	if a.Error != "" {
+		words += ": " + a.Error
+	}
+	if len(a.SetAside) > 0 {
+		words += "; the config that it had is saved as " + strings.Join(a.SetAside, " and ")
+	}
+	return words
+}
+
+// Words complete "The restart".
+func (s Stage) Words() string {
+	switch s {
+	case Waiting:
+		return "is waiting for quiet"
+	case Trial:
+		return "is trying a throw-away copy"
+	case Probation:
+		return "is watching the new server stay up"
+	case GoingBack:
+		return "is going back to the last good server"
+	case Rejected:
+		return "failed its trial, and changed nothing"
+	case RolledBack:
+		return "was rolled back"
+	default:
+		return "was " + string(s)
+	}
 }
 
 // Restarts is what is remembered of a project's restarts.

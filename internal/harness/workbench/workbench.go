@@ -8,14 +8,12 @@ import (
 	"embed"
 	"io/fs"
 	"net/http"
-	"path/filepath"
 
 	"github.com/imback/imback/internal/actions"
+	"github.com/imback/imback/internal/harness/review"
 	"github.com/imback/imback/internal/harness/server"
 	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/workspace"
-	"github.com/imback/imback/internal/hermes"
-	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/vault"
 )
 
@@ -24,7 +22,8 @@ var embedded embed.FS
 
 type bench struct {
 	*workspace.Workspace
-	hub *hub.Hub
+	hub    *hub.Hub
+	health func() server.Health
 	// refusal is set if the server was not started by a person.
 	refusal error
 }
@@ -36,7 +35,7 @@ func Mount(s *server.Server, refusal error) error {
 	if err != nil {
 		return err
 	}
-	b := &bench{Workspace: s.Workspace, hub: s.Hub, refusal: refusal}
+	b := &bench{Workspace: s.Workspace, hub: s.Hub, health: s.Health, refusal: refusal}
 	s.Handle("GET /", http.FileServerFS(pages))
 	for pattern, handler := range b.routes() {
 		s.Handle(pattern, handler)
@@ -76,6 +75,11 @@ func (b *bench) routes() map[string]http.HandlerFunc {
 		"GET /api/log":    read(b.listLog),
 		"GET /api/plots":  read(b.plots),
 
+		"GET /api/away":                 read(b.showAway),
+		"POST /api/wakes/{id}/cancel":   change(b, b.cancelWake),
+		"POST /api/review/{id}/approve": change(b, b.endCard(review.Approved)),
+		"POST /api/review/{id}/decline": change(b, b.endCard(review.Declined)),
+
 		"GET /api/chats":                 read(b.listChats),
 		"POST /api/chats":                change(b, b.newChat),
 		"GET /api/chats/{id}":            read(b.showChat),
@@ -99,31 +103,4 @@ func (b *bench) vaultOf(personal bool) *vault.Vault {
 		return b.Personal
 	}
 	return b.Vault
-}
-
-// overview is what every page's frame shows.
-type overview struct {
-	// Project is the name of its folder, and empty where there is none.
-	Project   string `json:"project"`
-	Paused    bool   `json:"paused"`
-	Proposals int    `json:"proposals"`
-	// Waiting counts the calls that wait for a decision.
-	Waiting int `json:"waiting"`
-	// ReadOnly says why nothing can be changed.
-	ReadOnly string `json:"read_only,omitempty"`
-}
-
-func (b *bench) overview(*http.Request) (overview, error) {
-	proposals, _ := hermes.Inbox(b.Vault) // the inbox's own page says what is wrong
-	o := overview{Paused: pause.Active(b.Vault.Dir), Proposals: len(proposals)}
-	if b.InProject() {
-		o.Project = filepath.Base(b.Vault.Root)
-	}
-	if b.refusal != nil {
-		o.ReadOnly = b.refusal.Error()
-	}
-	for _, live := range b.hub.Running() {
-		o.Waiting += len(live.Approvals)
-	}
-	return o, nil
 }

@@ -1,7 +1,7 @@
 // The JSON of the routes in workbench.go. Times are RFC 3339.
 declare namespace Api {
   interface Troubled { problems?: string[] }
-  interface Overview { project: string; paused: boolean; proposals: number; waiting: number; read_only?: string }
+  interface Overview { project: string; proposals: number; waiting: number; cards: number; banners: { text: string; fault?: boolean }[] }
   interface Markup { tag?: string; text?: string; href?: string; note?: string; start?: number; children?: Markup[] }
 
   interface Limit { text: string; weight: "permit" | "firm" | "likely" | "unsure" }
@@ -54,6 +54,12 @@ declare namespace Api {
   interface Log { lines: LogLine[] }
   interface Bucket { start: string; corrections: number; repeats: number; hooks: number; median_ms: number; p95_ms: number; tokens: Record<string, number> }
   interface Plots extends Troubled { buckets: Bucket[] }
+
+  interface ReviewCard { id: string; to: { platform: string; name: string }; text: string; made: string; state: string; outcome: string }
+  interface Arrival { id: string; source: string; text: string; priority: string; time: string; repeats?: number; hold?: string; started?: boolean; state: string }
+  interface CheckIn { id: string; prompt: string; next: string; schedule: string; may: string }
+  interface Wake { source: string; time: string; result: string; usage: Usage; markup?: Markup[]; conversation?: string }
+  interface Away extends Troubled { cards: ReviewCard[]; inbox: Arrival[]; check_ins: CheckIn[]; log: Wake[] }
 
   interface Usage { input: number; cache_read: number; cache_write: number; output: number; cost: number }
   interface Status {

@@ -1,7 +1,7 @@
 // What surrounds every page: the navigation, its counts, and the theme.
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
-import { capital } from "./format.js";
+import { withCode } from "./format.js";
 import { icon } from "./icons.js";
 import { keysDialog } from "./keys.js";
 import { button, iconButton, toast, toasts } from "./parts.js";
@@ -26,9 +26,9 @@ function nextTheme() {
 export function drawFrame(places) {
   const main = h("main", { tabindex: -1 });
   const project = h("span", { class: "project" });
-  const notice = h("p", { class: "notice", hidden: true });
-  const counts = { inbox: h("span", { class: "count" }), chat: h("span", { class: "count" }) };
-  const links = places.map(({ name, title }) => h("a", { href: href(name) }, icon(name), title, (name === "inbox" || name === "chat") && counts[name]));
+  const banners = h("div", { class: "banners", role: "status" });
+  const counts = Object.fromEntries(["inbox", "chat", "away"].map((name) => [name, h("span", { class: "count" })]));
+  const links = places.map(({ name, title }) => h("a", { href: href(name) }, icon(name), title, counts[name]));
   const dialog = keysDialog(places);
   const keys = iconButton("keys", "Keys", () => dialog.showModal());
   keys.ariaKeyShortcuts = "?";
@@ -41,7 +41,7 @@ export function drawFrame(places) {
       h("div", { class: "brand" }, h("img", { src: "icon.svg", alt: "" }), h("div", {}, h("b", {}, "imback"), project)),
       h("nav", { "aria-label": "Pages" }, places.map(({ group }, i) => [group && h("span", { class: "group" }, group), links[i]])),
       h("div", { class: "settings" }, iconButton("theme", "Change the theme", nextTheme), keys)),
-    h("div", { class: "stage" }, notice, main),
+    h("div", { class: "stage" }, banners, main),
     toasts,
     dialog,
   );
@@ -59,9 +59,10 @@ export function drawFrame(places) {
     project.textContent = overview.project || "personal vault";
     counts.inbox.textContent = String(overview.proposals || "");
     counts.chat.textContent = String(overview.waiting || "");
-    const paused = overview.paused ? "imback is paused, so no hook records anything." : "";
-    notice.textContent = overview.read_only ? `Read-only. ${capital(overview.read_only)}.` : paused;
-    notice.hidden = notice.textContent === "";
+    counts.away.textContent = String(overview.cards || "");
+    const drawn = overview.banners.map(({ text, fault }) => h("p", { class: `banner words ${fault ? "bad" : "warn"}` }, withCode(text)));
+    // The same again would be read out again, and would lose what is selected in it.
+    if (drawn.map((each) => each.textContent).join("") !== banners.textContent) fill(banners, drawn);
   }
 
   return { main, point, refresh };

@@ -3,6 +3,7 @@ import { news, takeToken } from "./api.js";
 import { fill, h } from "./dom.js";
 import { drawFrame } from "./frame.js";
 import { listenToKeys } from "./keys.js";
+import { awayPage } from "./pages/away.js";
 import { cardsPage } from "./pages/cards.js";
 import { chatPage } from "./pages/chat.js";
 import { historyPage } from "./pages/history.js";
@@ -21,6 +22,7 @@ const places = [
   { name: "tasks", title: "Tasks", key: "t", page: tasksPage, group: "Work" },
   { name: "sessions", title: "Sessions", key: "s", page: sessionsPage },
   { name: "chat", title: "Chat", key: "c", page: chatPage },
+  { name: "away", title: "Away", key: "w", page: awayPage },
   { name: "notes", title: "Notes", key: "n", page: notesPage, group: "Memory" },
   { name: "inbox", title: "Inbox", key: "i", page: inboxPage },
   { name: "cards", title: "Cards", key: "a", page: cardsPage },

@@ -1,0 +1,62 @@
+package browser_test
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/imback/imback/internal/harness/generation"
+	"github.com/imback/imback/internal/harness/review"
+	"github.com/imback/imback/internal/harness/workspace"
+	"github.com/imback/imback/internal/standin/strict"
+	"github.com/imback/imback/test/sandbox"
+	"github.com/imback/imback/test/served"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestWakesCardsAndAFailedRestartAreInView(t *testing.T) {
+	t.Parallel()
+	model := strict.Serve(t, strict.Script(strict.Say("The build fails in **upload/retry.go**, since the last merge.")))
+	b := sandbox.New(t).With(strict.Env(model.URL)...)
+	b.Imback("wake", "ring", "ci", "The build of main failed")
+	b.Imback("wake", "run")
+	b.Imback("wake", "ring", "ci", "It failed <b>again</b>")
+	b.Imback("wake", "add", "--every", "1d", "--send", "Tell me if main is red")
+	w := must(workspace.Locate(b.Project, b.Home, func(string) string { return "" }, func(string) {}))
+	team := review.Place{Platform: "discord", Name: "team", ID: "7"}
+	must(review.Open(w).Propose(team, "Please do not merge today."))
+	must(review.Open(w).Propose(team, "Main is **red**.\nI am looking at it."))
+	page := open(t, served.Start(t, b))
+	must(0, generation.RestartsOf(w).Update(func(r *generation.Restarts) error {
+		r.Failed = &generation.Attempt{Stage: generation.RolledBack, Error: "the new server ended after 3s"}
+		return nil
+	}))
+	b.Sh("echo '# changed' >> .imback/config.toml")
+	page.do(chromedp.Reload())
+	away := []shows{{"away", []string{
+		"was rolled back: the new server ended after 3s", "has changed since this server started",
+		"Main is **red**.", "It failed <b>again</b>", "Cooling down until", "every 1d", "fails in upload/retry.go",
+	}}}
+	page.tour("light", away)
+	page.do(chromedp.EmulateViewport(375, 740, chromedp.EmulateMobile))
+	page.tour("phone", away)
+	page.do(chromedp.EmulateViewport(1280, 800))
+
+	page.keys("j\t\r")
+	page.sees("approved, and waiting to be sent")
+	page.click("Decline")
+	page.sees("declined")
+	sandbox.Has(t, b.Imback("review", "--all"), "declined", "Please do not merge", "approved", "Main is")
+	page.click("Cancel")
+	page.lacks("It failed")
+	page.shoot("reviewed")
+	page.click("news from ci")
+	page.sees(`News from ci: "The build of main failed"`, "can only be read here")
+	page.shoot("wake-conversation")
+}
