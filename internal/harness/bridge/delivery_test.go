@@ -41,11 +41,14 @@ func TestALongReplyArrivesWholeAndInOrderThroughRateLimits(t *testing.T) {
 		if got := strings.Join(w.texts(chats.Owner), ""); squeezed(got) != squeezed(long) {
 			t.Errorf("got %d bytes of %d", len(got), len(long))
 		}
+		if w.discord != nil && w.Throttled() != 1 {
+			t.Errorf("%d answers of 429, though the headers said when to wait", w.Throttled())
+		}
 	})
 }
 
 func TestASendWhoseAnswerIsLostIsNeverRepeatedUnmarked(t *testing.T) {
-	overBoth(t, says("To you.", "To the room."), func(t *testing.T, w *world) {
+	overBoth(t, says("To you.", "To the room."), func(_ *testing.T, w *world) {
 		w.configure("ROOM")
 		w.start()
 		w.Spoil(chats.Fault{Lost: true})

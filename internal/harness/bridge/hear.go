@@ -30,19 +30,18 @@ func (b *Bridge) Hear(m Message) error {
 		return nil
 	case isOrder:
 		return b.obey(m, order)
-	case m.Text == "" && m.Quote == "" && len(m.Files) == 0 && (m.Room == Direct || !m.ToBot):
-		return b.admit(m, func(st *state) {
-			if m.Room == Direct {
-				b.post(st, Letter{Key: m.Key, ReplyTo: m.ID, Text: "I can read text, pictures, PDFs and text files, and that was none of them."})
-			}
-		})
+	case m.Room == Direct && m.isEmpty():
+		const apology = "I can read text, pictures, PDFs and text files, and that was none of them."
+		return b.admit(m, func(st *state) { b.post(st, Letter{Key: m.Key, ReplyTo: m.ID, Text: apology}) })
 	case m.Room == Direct:
 		return b.admit(m, func(st *state) { b.queue(st, m) })
-	case m.ToBot || room.Mode == Ambient:
+	case m.ToBot || room.Mode == Ambient && !m.isEmpty():
 		return b.admit(m, func(st *state) { st.room(m.Room).hear(m) })
 	}
 	return nil
 }
+
+func (m Message) isEmpty() bool { return m.Text == "" && m.Quote == "" && len(m.Files) == 0 }
 
 func shortName(name string) string { return textfile.Clip(textfile.OneLine(name), maxName) }
 

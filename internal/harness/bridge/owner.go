@@ -42,20 +42,24 @@ func (b *Bridge) answerOwner(ctx context.Context, st state) (worked bool, err er
 		}
 		return &st.Inbox[0]
 	}
-	var reply string
 	if a.input, err = b.prepare(ctx, a.job); ctx.Err() != nil || errors.Is(err, hub.ErrClosed) {
 		return false, ctx.Err()
 	} else if err != nil {
-		reply = "I could not start on that: " + err.Error()
-	} else if outcome, over, err := b.converse(ctx, a); !over {
-		return true, err
-	} else {
-		reply = replyOf(outcome)
+		return true, b.reply(a, "I could not start on that: "+err.Error())
 	}
-	return true, b.update(func(st *state) {
+	outcome, over, err := b.converse(ctx, a)
+	if !over {
+		return true, err
+	}
+	return true, b.reply(a, replyOf(outcome))
+}
+
+// reply ends the owner's job, unless !stop has.
+func (b *Bridge) reply(a assignment, text string) error {
+	return b.update(func(st *state) {
 		if a.find(st) != nil {
 			st.Inbox = st.Inbox[1:]
-			b.post(st, Letter{Key: a.Key, ReplyTo: a.ID, Text: reply, Style: Markdown})
+			b.post(st, Letter{Key: a.Key, ReplyTo: a.ID, Text: text, Style: Markdown})
 		}
 	})
 }

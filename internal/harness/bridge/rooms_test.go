@@ -103,7 +103,7 @@ func TestARoomIsBoundInTurnsAndInMoneyAndLeavesTheReserve(t *testing.T) {
 }
 
 func TestARoomsFailureIsToldOnlyToTheOwnerWhoCanStopItsTurn(t *testing.T) {
-	overBoth(t, []strict.Reply{strict.Fail(401), endless()}, func(t *testing.T, w *world) {
+	overBoth(t, []strict.Reply{strict.Fail(401), endless()}, func(_ *testing.T, w *world) {
 		w.configure("ROOM")
 		w.start()
 		w.ask("!help")

@@ -38,7 +38,9 @@ func (b *Bridge) converse(ctx context.Context, a assignment) (outcome talk.Outco
 		outcome, err = b.await(ctx, turn, a.Message)
 	}
 	switch {
-	case ctx.Err() != nil || errors.Is(err, hub.ErrClosed) || errors.Is(err, hub.ErrFull) || errors.Is(err, talk.ErrBusy):
+	case ctx.Err() != nil:
+		return outcome, false, ctx.Err()
+	case errors.Is(err, hub.ErrClosed) || errors.Is(err, hub.ErrFull) || errors.Is(err, talk.ErrBusy):
 		Sleep(ctx, b.Second)
 		return outcome, false, nil
 	case err != nil:

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/harness/statefile"
@@ -97,7 +98,7 @@ func (t Tray) Propose(to Place, text string) (Card, error) {
 	switch {
 	case text == "":
 		return Card{}, errors.New("the text is empty")
-	case text != block.EscapeTrusted(text):
+	case text != block.EscapeTrusted(text) || strings.ContainsFunc(text, isHidden):
 		return Card{}, errors.New("the text has control characters, hidden ones or imback's tags, so it would not read as it is sent; write it plainly")
 	case text != redact.Text(text):
 		return Card{}, errors.New("the text holds what looks like a secret; leave that out")
@@ -117,6 +118,9 @@ func (t Tray) Propose(to Place, text string) (Card, error) {
 	})
 	return card, err
 }
+
+// isHidden lets through the joiners and marks of direction, which emoji and some scripts need.
+func isHidden(r rune) bool { return unicode.Is(unicode.Cf, r) && (r < '\u200c' || r > '\u200f') }
 
 func pruned(cards []Card) []Card {
 	excess := len(cards) - maxEnded

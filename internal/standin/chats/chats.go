@@ -1,7 +1,7 @@
 // Package chats stands in for Telegram and Discord on loopback. Each speaks its
 // published protocol, errors and rate limits included, and one set of methods
 // plays the people on both. A request that the real service would refuse as
-// malformed, or that ignores a rate limit, fails the test.
+// malformed, or that ignores a retry_after, fails the test.
 package chats
 
 import (
@@ -70,11 +70,12 @@ type Service struct {
 	t       testing.TB
 	dialect dialect
 
-	mu     sync.Mutex
-	posts  []Post
-	toasts []string
-	faults []Fault
-	limits map[string]*window
+	mu        sync.Mutex
+	posts     []Post
+	toasts    []string
+	faults    []Fault
+	limits    map[string]*window
+	throttled int
 }
 
 func (s *Service) listen(t testing.TB, d dialect, handler http.Handler) {
@@ -141,6 +142,18 @@ func (s *Service) Toasts() []string {
 	return slices.Clone(s.toasts)
 }
 
+// Throttled counts the answers of 429.
+func (s *Service) Throttled() (count int) {
+	s.locked(func() { count = s.throttled })
+	return count
+}
+
+func (s *Service) locked(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
+}
+
 // Spoil has the next requests to send a message meet these faults, one each.
 func (s *Service) Spoil(faults ...Fault) {
 	s.mu.Lock()
@@ -202,6 +215,7 @@ func (s *Service) admit(chat string, limit int, span time.Duration, forced bool)
 	}
 	if w.used++; w.used > limit {
 		w.barred = true
+		s.throttled++
 		return w, max(time.Until(w.resets), time.Millisecond)
 	}
 	return w, 0

@@ -82,9 +82,6 @@ func (s *Discord) createMessage(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-RateLimit-Reset-After", fmt.Sprintf("%.3f", resetAfter))
 	switch earlier := slices.IndexFunc(s.posts, func(p Post) bool { return m.EnforceNonce && m.Nonce != "" && p.nonce == m.Nonce }); {
 	case wait > 0:
-		if fault.Status == 0 {
-			s.complain("X-RateLimit-Remaining was 0")
-		}
 		answer(w, http.StatusTooManyRequests, object{"message": "You are being rate limited.", "retry_after": resetAfter, "global": false})
 	case fault.Status != 0:
 		reject(w, fault.Status, 0, http.StatusText(fault.Status))

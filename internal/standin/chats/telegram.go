@@ -62,12 +62,6 @@ func (s *Telegram) Polls() (count int) {
 	return count
 }
 
-func (s *Service) locked(do func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	do()
-}
-
 func (s *Telegram) newID() string {
 	s.last++
 	return strconv.Itoa(s.last)
