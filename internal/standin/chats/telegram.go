@@ -28,6 +28,8 @@ type Telegram struct {
 	news          chan struct{}
 	webhook       bool
 	refusesMarkup bool
+	// answered has the ids of presses, each of which takes one answer.
+	answered []string
 }
 
 type update struct {
@@ -173,7 +175,7 @@ func (s *Telegram) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case method == "getFile":
 		s.getFile(w, f["file_id"])
 	case method == "answerCallbackQuery":
-		s.answerPress(w, f["text"])
+		s.answerPress(w, f["callback_query_id"], f["text"])
 	case method == "sendChatAction":
 		succeed(w, true)
 	default:

@@ -134,14 +134,18 @@ func (s *Telegram) editMarkup(w http.ResponseWriter, f fields) {
 	}
 }
 
-func (s *Telegram) answerPress(w http.ResponseWriter, text string) {
-	if utf8.RuneCountInString(text) > 200 {
+func (s *Telegram) answerPress(w http.ResponseWriter, id, text string) {
+	switch {
+	case utf8.RuneCountInString(text) > 200:
 		s.malformed(w, errors.New("MESSAGE_TOO_LONG"))
-		return
-	} else if text != "" {
-		s.toasts = append(s.toasts, text)
+	case slices.Contains(s.answered, id):
+		refuse(w, http.StatusBadRequest, "Bad Request: query is too old and response timeout expired or query ID is invalid")
+	default:
+		if s.answered = append(s.answered, id); text != "" {
+			s.toasts = append(s.toasts, text)
+		}
+		succeed(w, true)
 	}
-	succeed(w, true)
 }
 
 func (s *Telegram) getFile(w http.ResponseWriter, id string) {
