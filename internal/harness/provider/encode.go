@@ -5,79 +5,19 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/imback/imback/internal/harness/llm"
 )
 
-// keptFor is how many requests an unused encoding outlives.
-const keptFor = 32
-
 // A body is a request whose long list is already encoded.
 type body struct {
 	fields   any
 	listName string
 	elements [][]byte
-}
-
-// encodings keeps each message's JSON by address, so that a step encodes only what is new.
-type encodings struct {
-	mu       sync.Mutex
-	known    map[*llm.Message]*encoding
-	requests int
-}
-
-type encoding struct {
-	json     []byte
-	lastUsed int
-	// reduced encodings have lost what the service refused.
-	reduced bool
-}
-
-func (e *encodings) of(messages []*llm.Message, dialect dialect) ([][]byte, error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.known == nil {
-		e.known = map[*llm.Message]*encoding{}
-	}
-	if e.requests++; e.requests%keptFor == 0 {
-		maps.DeleteFunc(e.known, func(_ *llm.Message, old *encoding) bool { return old.lastUsed < e.requests-keptFor })
-	}
-	encoded := make([][]byte, len(messages))
-	for i, message := range messages {
-		known := e.known[message]
-		if known == nil {
-			data, err := dialect.encode(message)
-			if err != nil {
-				return nil, err
-			}
-			known = &encoding{json: data}
-			e.known[message] = known
-		}
-		known.lastUsed, encoded[i] = e.requests, known.json
-	}
-	return encoded, nil
-}
-
-// reduce has each message sent as without returns it from now on, unless that is nil. It reports whether any changed.
-func (e *encodings) reduce(messages []*llm.Message, dialect dialect, without func(*llm.Message) *llm.Message) (changed bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, message := range messages {
-		known, less := e.known[message], without(message)
-		if known == nil || known.reduced || less == nil {
-			continue
-		}
-		if data, err := dialect.encode(less); err == nil {
-			known.json, known.reduced, changed = data, true, true
-		}
-	}
-	return changed
 }
 
 func (m *model) encode(request llm.Request) (*payload, error) {
