@@ -21,7 +21,9 @@ func TestARestartFinishesTheTurnAndCatchesUp(t *testing.T) {
 		w.say("While it was down")
 		w.start()
 		w.wantSent(chats.Owner, "Zero.", "One.", "Two.")
-		has(t, w.awaitRequest(3).Last().Text, "During", "A restart")
+		if said := w.awaitRequest(3).Text(); strings.Count(said, "During") != 1 {
+			t.Errorf("the turn was not taken up where it was:\n%s", said)
+		}
 
 		w.stop()
 		w.start()

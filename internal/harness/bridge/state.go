@@ -42,8 +42,6 @@ type state struct {
 type job struct {
 	Message
 	Asides []string `json:"asides,omitempty"`
-	// Restarts counts the turns for it that a stopping server ended.
-	Restarts int `json:"restarts,omitempty"`
 }
 
 // Unknown is a person or a room that wrote to the bot and is not in config. What they wrote is not kept.

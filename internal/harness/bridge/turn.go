@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"sync/atomic"
 
 	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/talk"
@@ -21,15 +19,11 @@ type assignment struct {
 	find func(*state) *job
 }
 
-// converse runs a job's turn. After a kill, the job's key takes the turn up or
+// converse runs a job's turn. After a restart, the job's key takes the turn up or
 // recalls its outcome. Unless the job is over, it is to be tried again.
 func (b *Bridge) converse(ctx context.Context, a assignment) (outcome talk.Outcome, over bool, err error) {
-	a.input.Key = fmt.Sprintf("%s#%d", a.Key, a.Restarts)
-	if a.Restarts > 0 && a.Room == Direct {
-		a.input.Text += attached("a note from imback", "A restart cut your turn on this message short. Go on from where you were.")
-	}
-	var ran atomic.Bool
-	turn, err := b.runtime.Hub.Start(ctx, a.options, a.input, talk.User{Decide: a.decide, See: func(talk.Event) { ran.Store(true) }})
+	a.input.Key = a.Key
+	turn, err := b.runtime.Hub.Start(ctx, a.options, a.input, talk.User{Decide: a.decide})
 	if err == nil {
 		// A !stop may have come before there was a turn to stop.
 		if st, err := b.file.Read(); err == nil && a.find(&st) == nil {
@@ -45,13 +39,6 @@ func (b *Bridge) converse(ctx context.Context, a assignment) (outcome talk.Outco
 		return outcome, false, nil
 	case err != nil:
 		outcome.Ending, outcome.Error = talk.Failed, cmp.Or(outcome.Error, err.Error())
-	case !ran.Load() && (outcome.Ending == talk.Stopped || outcome.Ending == talk.Interrupted):
-		// A server that stops in good order ends its turns, so this one needs a new key.
-		return outcome, false, b.update(func(st *state) {
-			if j := a.find(st); j != nil {
-				j.Restarts++
-			}
-		})
 	}
 	return outcome, true, nil
 }
