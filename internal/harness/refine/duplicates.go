@@ -78,22 +78,12 @@ func sameness(n note) string {
 func isPlainSentence(n note) bool {
 	text := statement(n)
 	isPlain := !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune(" ,.;'’", r) })
-	// Without spaces, the order of its words cannot be compared.
+	// Without spaces, Hermes can only guess where its words end.
 	return n.target() == Memory && isPlain && strings.Count(text, " ") >= 3 && minStatement <= len(text) && len(text) <= maxSentence
 }
 
 // rewords holds if, by Hermes's rules, each note repeats all of the other.
 func rewords(n, other note) bool {
 	a, b := rules.Statement(statement(n)), rules.Statement(statement(other))
-	return isPlainSentence(other) && a.Relation(b) == lesson.Repeat && b.Relation(a) == lesson.Repeat &&
-		slices.Equal(sharedWords(n, other), sharedWords(other, n))
-}
-
-// sharedWords are in n's order, which is all that tells "A calls B" from "B calls A".
-func sharedWords(n, other note) []string {
-	wordsOf := func(n note) []string {
-		return strings.FieldsFunc(strings.ToLower(statement(n)), func(r rune) bool { return !unicode.IsLetter(r) })
-	}
-	others := wordsOf(other)
-	return slices.DeleteFunc(wordsOf(n), func(word string) bool { return !slices.Contains(others, word) })
+	return isPlainSentence(other) && a.Relation(b) == lesson.Repeat && b.Relation(a) == lesson.Repeat
 }

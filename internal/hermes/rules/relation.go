@@ -27,18 +27,21 @@ func (a Analysis) Relation(older Analysis) lesson.Relation {
 
 // repeats holds if the statement is the older one, or one of its two halves.
 func (a Analysis) repeats(older Analysis) bool {
-	if a.partial != older.partial || a.permissive != older.permissive || !a.sameOrder(older) {
+	if a.partial != older.partial || a.permissive != older.permissive {
 		return false
 	}
 	favours, bans := a.favoured.is(older.favoured), a.banned.is(older.banned)
 	// To name the rival that was already given up adds nothing.
 	namesRival := len(older.banned) == 0 && len(a.banned) == 1 && older.settings.has(rivals()[a.banned[0]])
-	return favours && (bans || len(a.banned) == 0 || namesRival) || bans && len(a.favoured) == 0 && older.scope.within(a.all)
+	sameTerms := favours && (bans || len(a.banned) == 0 || namesRival) || bans && len(a.favoured) == 0 && older.scope.within(a.all)
+	return sameTerms && a.sameOrder(older)
 }
 
 func (a Analysis) sameOrder(older Analysis) bool {
-	if a.actor != "" && a.actor == older.object {
-		return false
+	for _, order := range a.orders {
+		if slices.ContainsFunc(older.orders, order.reverses) {
+			return false
+		}
 	}
 	return len(a.sequel) == 0 || len(older.sequel) == 0 || a.sequel.shared(older.sequel) > 0
 }

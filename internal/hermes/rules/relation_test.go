@@ -25,6 +25,9 @@ func TestRelation(t *testing.T) {
 			{push, "never push to main, it skips review"},
 			{push, "禁止直接推送到主分支"},
 			{"run the tests before committing", "don't forget to run tests before you commit"},
+			{"the gateway calls billing", "billing is called by the gateway"},
+			{"the default branch is main", "main is the default branch"},
+			{"use mocks in unit tests", "in unit tests use mocks"},
 			{"keep answers short", "keep your replies brief"},
 		},
 		lesson.Reversal: {
@@ -55,6 +58,12 @@ func TestRelation(t *testing.T) {
 			{"you may squash commits", "always squash commits"},
 			{"never merge without a review", "never merge a review"},
 			{"the API is owned by Ana", "the API is owned by Bo"},
+			{"the gateway calls billing", "billing calls the gateway"},
+			{"the gateway calls billing", "the gateway is called by billing"},
+			{"the billing service depends on the gateway", "the gateway depends on the billing service"},
+			{"copy staging data to production weekly", "copy production data to staging weekly"},
+			{"the gateway never calls billing", "billing never calls the gateway"},
+			{"网关调用计费", "计费调用网关"},
 			{"staging mirrors production", "production mirrors staging"},
 		},
 		lesson.Unrelated: {

@@ -18,8 +18,8 @@ type Analysis struct {
 	sequel termSet
 	// settings holds the first rival of each favoured term that has rivals.
 	settings termSet
-	// actor and object stand either side of a fact's verb, as in "staging mirrors production".
-	actor, object term
+	// orders has each clause that gives no reason.
+	orders []ordered
 	// compound marks several rules in one, of which a reversal would overturn only part.
 	compound bool
 	// partial marks "also", "only" and "except", with which equal terms may mean different things.
@@ -89,8 +89,8 @@ func (a *Analysis) add(c clause) {
 		side = &a.banned
 	}
 	a.compound = a.compound || c.joined && !c.because && len(a.favoured)+len(a.banned) > 0
-	if len(c.words) == 3 && isPlural(c.words[1]) && isContent(c.words[0]) && isContent(c.words[2]) {
-		a.actor, a.object = termOf(c.words[0]), termOf(c.words[2])
+	if !c.because {
+		a.orders = append(a.orders, orderOf(c.words))
 	}
 	scoping, following := false, false
 	for _, word := range c.words {
