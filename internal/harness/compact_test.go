@@ -109,3 +109,27 @@ func TestAPromptThatCannotFitDoesNotEndTheConversation(t *testing.T) {
 	has(t, w.send(c, strings.Repeat("far too long ", 10_000), talk.Failed).Error, "too long", "send less")
 	w.send(c, "Something short.", talk.Done)
 }
+
+func TestRefinementRunsAfterTheTurnThatFollowsACompactionOnRequest(t *testing.T) {
+	var refinements atomic.Int32
+	w := newWorld(t, func(r strict.Request) strict.Reply {
+		if r.Contains("<imback-evidence>") {
+			refinements.Add(1)
+			return strict.Say(`{"changes":[]}`)
+		}
+		return strict.Say("Noted.")
+	})
+	w.configure("[refine]\nat_compaction = true\n")
+	c := w.open(auto)
+	turn := func(want int32) {
+		t.Helper()
+		if w.send(c, "Keep it short.", talk.Done); refinements.Load() != want {
+			t.Fatalf("%d refinements, want %d", refinements.Load(), want)
+		}
+	}
+	turn(0)
+	turn(0)
+	w.must(c.Compact(t.Context(), w.user()))
+	turn(1)
+	turn(1)
+}

@@ -73,6 +73,12 @@ func (a Auto) AfterTurn(ctx context.Context, w *workspace.Workspace, choose Choo
 func (a Auto) run(ctx context.Context, w *workspace.Workspace, choose Chooser, since time.Time) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, autoTime)
 	defer cancel()
+	if a.Commit {
+		// What may make a session's notes unasked also clears them away.
+		if err := Commit(ctx, w, newPlan(ByDedupe, outlived(w, time.Now())), func(Change) bool { return true }); err != nil {
+			return "", err
+		}
+	}
 	plan, err := Propose(ctx, w, choose, since)
 	if errors.Is(err, ErrNoEvidence) {
 		return "", nil

@@ -86,11 +86,15 @@ func (n note) about(c *Change) {
 // catalogue is the notes that a model is shown, and so the only ones that it may change.
 type catalogue []note
 
+func allDefinitions() notekind.Query {
+	return notekind.Query{Kinds: []notekind.Kind{notekind.Prompt, notekind.Skill, notekind.Subagent}}
+}
+
 func catalogueFor(w *workspace.Workspace, e evidence) catalogue {
 	var definitions, memories catalogue
 	for _, v := range vaults(w) {
 		kept.Refresh(v)
-		found, err := kept.Find(v, notekind.Query{Kinds: []notekind.Kind{notekind.Prompt, notekind.Skill, notekind.Subagent}})
+		found, err := kept.Find(v, allDefinitions())
 		if err != nil {
 			w.Warn(err.Error())
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/imback/imback/internal/harness/extend"
 	"github.com/imback/imback/internal/harness/kept"
@@ -15,13 +16,19 @@ import (
 	"github.com/imback/imback/vault"
 )
 
-// Dedupe proposes, with no model, to remove the notes that say what another in their vault says.
+// Dedupe proposes, with no model, to remove the notes that say what another in their vault says, and those
+// that have outlived their conversation.
 func Dedupe(ctx context.Context, w *workspace.Workspace) (Plan, error) {
 	var changes []Change
 	for _, v := range vaults(w) {
 		kept.Refresh(v)
 		for _, group := range duplicates(v, keptFirst(v, readAll(w, v))) {
 			changes = append(changes, merge(group[0], group[1:])...)
+		}
+	}
+	for _, over := range outlived(w, time.Now()) {
+		if !slices.ContainsFunc(changes, over.sharesFileWith) {
+			changes = append(changes, over)
 		}
 	}
 	plan := newPlan(ByDedupe, changes)

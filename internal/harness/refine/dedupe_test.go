@@ -5,9 +5,11 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/regressions"
+	"github.com/imback/imback/test/year"
 	"github.com/imback/imback/vault"
 )
 
@@ -85,5 +87,21 @@ func BenchmarkDedupe(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestASessionsNotesGoOnceItIsOver(t *testing.T) {
+	t.Parallel()
+	forSession := func(id string) string { return "---\nkind: runtime-prompt\nsession: " + id + "\n---\nBe brief." }
+	w := newWorld(t, notes{"local/gone.md": forSession("gone"), "local/idle.md": forSession("idle"), "local/live.md": forSession("live"), "local/all.md": oldPrompt})
+	year.Begin(t, w.w.Home, w.w.Dir, "imback", "idle", time.Now().AddDate(0, 0, -31)).Turn("Hello.", "Hello.")
+	year.Begin(t, w.w.Home, w.w.Dir, "imback", "live", time.Now().AddDate(0, 0, -29)).Turn("Hello.", "Hello.")
+	if plan := must(Dedupe(t.Context(), w.w)); plan.Open() != 2 {
+		t.Errorf("got %+v", plan.Changes)
+	}
+	w.will()
+	must(Auto{EveryTurns: 1, Commit: true}.AfterTurn(t.Context(), w.w, w.choose, false))
+	if got := w.notes(); len(got) != 2 || got["local/live.md"] == "" || got["local/all.md"] == "" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -72,6 +72,7 @@ func TestUnsoundChangesAreRefusedWithTheReason(t *testing.T) {
 	remove := func(id string) proposal { return proposal{Op: Delete, ID: id} }
 	before := w.notes()
 	for want, proposals := range map[string][]proposal{
+		`"stall dependencies" is not`:   {quoting("stall dependencies")},
 		"is not in the recent messages": {quoting(correction, "always deploy on Fridays")},
 		"too short":                     {quoting("pnpm")},
 		"quotes no evidence":            {quoting()},
