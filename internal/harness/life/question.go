@@ -19,6 +19,8 @@ const (
 		decided agreed spoke did were `
 	idleWords wordset.Set = ` what what's when where which who how why do does was is are we i you me us our my your it that the a an about of on in at to
 		and between from anything something everything say tell decide happen work worked working doing up came come ever please can could `
+	askingChinese = ` 还记得 记得 发生了 聊了 聊过 讨论了 讨论过 提到 说了 说过 决定了 做了 干了 `
+	idleChinese   = ` 什么时候 什么 哪些 哪里 我们 咱们 我 你 的 是 吗 呢 `
 )
 
 // question is what someone asked, taken apart.
@@ -41,6 +43,13 @@ func parseQuestion(text string, now time.Time) question {
 	q := question{text: text, order: cue.Order}
 	if cue.HasDays() {
 		q.days = between(cue.From, cue.Until.Add(-time.Second))
+	}
+	// Chinese has no spaces, so its words are taken out wherever they stand.
+	for word := range strings.FieldsSeq(askingChinese) {
+		q.asksBack = q.asksBack || strings.Contains(cue.Rest, word)
+	}
+	for word := range strings.FieldsSeq(askingChinese + idleChinese) {
+		cue.Rest = strings.ReplaceAll(cue.Rest, word, " ")
 	}
 	for word := range strings.FieldsSeq(cue.Rest) {
 		switch bare := strings.ToLower(strings.TrimFunc(word, unicode.IsPunct)); {

@@ -87,3 +87,20 @@ func TestAJudgeChoosesAndWhenItFailsTheTurnGoesOn(t *testing.T) {
 		sandbox.Has(t, load.Receipt.Dropped[0].Reason, "the judge failed")
 	}
 }
+
+func TestRecallHeedsAQuestionInChinese(t *testing.T) {
+	w := newWorld(t)
+	w.talk("claude", "02-10 09:00", "扫描仪卡纸了。")
+	w.talk("codex", "04-07 09:00", "我们把跳板刷成了绿色。")
+	w.talk("codex", "04-14 09:00", "扫描仪又卡纸了。")
+	w.pass()
+	for question, want := range map[string]string{
+		"扫描仪第一次卡纸是什么时候？": "span:02-10 span:04-14",
+		"昨天的扫描仪":         "span:04-14",
+		"我们上周做了什么？":      "week:04-06",
+	} {
+		if got, err := w.recalled(question, 2); got != want || err != nil {
+			t.Errorf("%q: got %q, %v; want %q", question, got, err, want)
+		}
+	}
+}

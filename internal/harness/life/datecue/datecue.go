@@ -1,5 +1,5 @@
-// Package datecue finds the time that an English question points back to, such
-// as "last Tuesday", "in March" or "the first time". It never fails: words that
+// Package datecue finds the time that a question in English or Chinese points back
+// to, such as "last Tuesday", "in March" or "the first time". It never fails: words that
 // it does not understand are left for the search.
 package datecue
 
@@ -35,7 +35,7 @@ func (c Cue) HasDays() bool { return !c.Until.IsZero() }
 // Parse reads the cues in text as of now, in now's time zone. Two cues mean all
 // the days from the one to the other. Weeks begin on Monday.
 func Parse(text string, now time.Time) Cue {
-	typed := strings.Fields(text)
+	typed := strings.Fields(inEnglish(text, now.Year()))
 	words := make([]string, len(typed))
 	for i, word := range typed {
 		words[i] = bare(word)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	"github.com/imback/imback/internal/harness/life/datecue"
 )
@@ -40,6 +41,22 @@ var examples = []struct{ question, days, rest string }{
 	{"since February", "2026-02-01 2026-03-12", ""},
 	{"since last Monday", "2026-03-09 2026-03-12", ""},
 	{"between Monday and Wednesday", "2026-03-09 2026-03-11", "between and"},
+	{"Tuesday last week", "2026-03-03 2026-03-03", ""},
+	{"昨天的构建", "2026-03-11 2026-03-11", "的构建"},
+	{"上周二聊的渡轮", "2026-03-03 2026-03-03", "聊的渡轮"},
+	{"这个星期一", "2026-03-09 2026-03-09", ""},
+	{"周日", "2026-03-08 2026-03-08", ""},
+	{"上个月", "2026-02-01 2026-02-28", ""},
+	{"两个月前", "2026-01-01 2026-01-31", ""},
+	{"十一天之前", "2026-03-01 2026-03-01", ""},
+	{"最近3天", "2026-03-09 2026-03-12", ""},
+	{"十二月二十五号", "2025-12-25 2025-12-25", ""},
+	{"2024年3月3日", "2024-03-03 2024-03-03", ""},
+	{"2月份", "2026-02-01 2026-02-28", ""},
+	{"去年", "2025-01-01 2025-12-31", ""},
+	{"去年3月", "2025-03-01 2025-03-31", ""},
+	{"去年3月3日", "2025-03-03 2025-03-03", ""},
+	{"保留三个月的日志", "", "保留三个月的日志"},
 	{"may I march on? this may fail", "", "may I march on? this may fail"},
 	{"February 30", "", "February 30"},
 	{"split it in 2048 parts, 99999 days ago", "", "split it in 2048 parts, 99999 days ago"},
@@ -63,6 +80,7 @@ func TestTheFirstAndTheLastTime(t *testing.T) {
 	for question, want := range map[string]datecue.Order{
 		"the first time it broke": datecue.Earliest, "when did we first see it": datecue.Earliest,
 		"the last time it broke": datecue.Latest, "when did we last deploy": datecue.Latest, "run the first test": datecue.Best,
+		"第一次出错": datecue.Earliest, "上次部署": datecue.Latest,
 	} {
 		if got := datecue.Parse(question, now); got.Order != want || got.HasDays() {
 			t.Errorf("%q: got %+v", question, got)
@@ -79,7 +97,8 @@ func FuzzParse(f *testing.F) {
 		if cue.HasDays() && (!cue.From.Before(cue.Until) || cue.From.Hour() != 0 || cue.Until.Hour() != 0) {
 			t.Errorf("from %v until %v", cue.From, cue.Until)
 		}
-		if whole := strings.Join(strings.Fields(text), " "); (cue.Rest == whole) != (!cue.HasDays() && cue.Order == datecue.Best) {
+		isEnglish := !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) })
+		if whole := strings.Join(strings.Fields(text), " "); isEnglish && (cue.Rest == whole) != (!cue.HasDays() && cue.Order == datecue.Best) {
 			t.Errorf("%+v: a cue takes words, and nothing else does", cue)
 		}
 	})

@@ -169,11 +169,16 @@ func (r reader) month(words []string) (days, int) {
 	return latestMonth(month, r.today), 2
 }
 
+// weekday reads "Tuesday" and "Tuesday last week".
 func (r reader) weekday(words []string) (days, int) {
-	if weekday, ok := weekdayNamed(words[0]); ok {
-		return oneDay(onOrBefore(r.today.AddDate(0, 0, -1), weekday)), 1
+	weekday, ok := weekdayNamed(words[0])
+	if !ok {
+		return days{}, 0
 	}
-	return days{}, 0
+	if steps := slices.Index([]string{"this", "last"}, at(words, 1)); steps >= 0 && at(words, 2) == "week" {
+		return oneDay(onOrBefore(r.back("week", steps).until.AddDate(0, 0, -1), weekday)), 3
+	}
+	return oneDay(onOrBefore(r.today.AddDate(0, 0, -1), weekday)), 1
 }
 
 // back returns the whole calendar day, week, month or year that lies steps before this one.
