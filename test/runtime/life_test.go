@@ -96,7 +96,7 @@ func TestLifeAndTheStoresAreOffUntilTurnedOn(t *testing.T) {
 }
 
 // BenchmarkATurnAfterAYear times `imback run` in a project with one month of
-// model-written conversations and in one with twelve, turn about.
+// model-written conversations and in one with twelve, turn about, with all else that a turn can carry.
 func BenchmarkATurnAfterAYear(b *testing.B) {
 	const perDay, rounds = 4, 60
 	type project struct {
@@ -108,6 +108,8 @@ func BenchmarkATurnAfterAYear(b *testing.B) {
 	var month, twelve project
 	for days, p := range map[int]*project{30: &month, 365: &twelve} {
 		p.box, p.model = withLife(b, strict.Script())
+		p.box.Write(".imback/config.toml", "format = 1\n"+year.Identity)
+		year.Furnish(b, p.box.Project)
 		for _, c := range year.Conversations(time.Now().AddDate(0, 0, -days), days, perDay) {
 			c.Write(b, p.box.Home, p.box.Project)
 		}

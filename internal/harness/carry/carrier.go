@@ -60,7 +60,7 @@ func (c *carrier) load(ctx context.Context, m Moment) Load {
 	last := c.close(p, c.closing(ctx, p))
 	kept = append(kept, p.add(hooks, inHistory)...)
 	if m.AppendOnly && !t.memoryKept {
-		kept, t.memoryKept = append(kept, p.addChanged(t.memory, laterSteps)...), true
+		kept, t.memoryKept = append(kept, p.addMemory(t.memory, inHistory, laterSteps)...), true
 	}
 	t.spent = Budget - p.room - t.closingSize
 
@@ -68,7 +68,7 @@ func (c *carrier) load(ctx context.Context, m Moment) Load {
 	if m.AppendOnly {
 		kept = append(kept, last...)
 	} else {
-		tail = append(p.add(t.memory, inTail), last...)
+		tail = append(p.addMemory(t.memory, inTail, 0), last...)
 	}
 	if t.earlier = len(m.Earlier); len(kept) > 0 {
 		t.earlier++
@@ -85,7 +85,7 @@ func (c *carrier) tailFor(ctx context.Context, m Moment, model string) string {
 	p.room = Budget - c.turn.spent
 	tail := p.add(c.closing(ctx, p), inTail)
 	if !m.AppendOnly {
-		tail = append(p.add(c.turn.memory, inTail), tail...)
+		tail = append(p.addMemory(c.turn.memory, inTail, 0), tail...)
 	}
 	return strings.Join(tail, separator)
 }

@@ -193,3 +193,15 @@ func checkReceipt(t *rapid.T, c *conversation, load carry.Load) {
 		}
 	}
 }
+
+func TestAFloorKeepsRoomForWhatIsServedLast(t *testing.T) {
+	for _, appendOnly := range []bool{false, true} {
+		c := newConversation(appendOnly)
+		words := strings.Repeat("word ", carry.Budget)
+		c.memory = []carry.Section{{Name: "first", Text: words, Cap: carry.Budget}, {Name: "none", Text: words, Rank: 1}, {Name: "last", Text: words, Rank: 2, Floor: 500}}
+		rode := c.request(0, "").Receipt.Rode
+		if len(rode) != 2 || rode[1].Name != "last" || rode[1].Characters < 490 || rode[1].Characters > 510 {
+			t.Errorf("append-only %v: %+v", appendOnly, rode)
+		}
+	}
+}

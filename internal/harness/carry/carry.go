@@ -23,6 +23,8 @@ type Section struct {
 	Cap int
 	// Rank orders the claims on the budget; the lowest is served first.
 	Rank int
+	// Floor is how many characters of it those served earlier must leave room for.
+	Floor int
 	// Last marks what belongs at the very end of each request, as the voice does.
 	Last bool
 }

@@ -71,20 +71,38 @@ func (p *packing) add(sections []Section, where place) (texts []string) {
 	return texts
 }
 
-// addChanged packs what the history does not hold already, and leaves spare characters over.
-func (p *packing) addChanged(sections []Section, spare int) (texts []string) {
-	p.room -= spare
-	for _, section := range sections {
-		held, _, _ := p.lastKept(section.Name)
-		// What the budget cut short rides again once there is room for more of it.
-		if text, _ := p.fit(section); held.Sum == section.sum() && held.Characters >= Length(text) {
-			p.receipt.Held = append(p.receipt.Held, held)
-			continue
-		}
-		texts = append(texts, p.add([]Section{section}, inHistory)...)
+// addChanged packs a section unless the history holds it already.
+func (p *packing) addChanged(section Section) []string {
+	held, _, _ := p.lastKept(section.Name)
+	// What the budget cut short rides again once there is room for more of it.
+	if text, _ := p.fit(section); held.Sum == section.sum() && held.Characters >= Length(text) {
+		p.receipt.Held = append(p.receipt.Held, held)
+		return nil
 	}
-	p.room += spare
+	return p.add([]Section{section}, inHistory)
+}
+
+// addMemory packs the sections in order, and leaves spare characters over. Each
+// leaves room for the floors of those after it, which get half of the room at most.
+func (p *packing) addMemory(sections []Section, where place, spare int) (texts []string) {
+	half := max(p.room-spare, 0) / 2
+	for i, section := range sections {
+		kept := spare + min(floorsOf(sections[i+1:]), half)
+		if p.room -= kept; where == inHistory {
+			texts = append(texts, p.addChanged(section)...)
+		} else {
+			texts = append(texts, p.add([]Section{section}, where)...)
+		}
+		p.room += kept
+	}
 	return texts
+}
+
+func floorsOf(sections []Section) (total int) {
+	for _, section := range sections {
+		total += min(section.Floor, cost(section.Text))
+	}
+	return total
 }
 
 func (p *packing) drop(name string, characters int, reason string) {

@@ -56,8 +56,8 @@ func (l *Life) Carry(ctx context.Context, m carry.Moment) ([]carry.Section, erro
 	recalled := kept.Tagged("imback-recalled", "Memories that may bear on this prompt, "+generatedLead, kept.Each(hits, Hit.carried))
 	outline := kept.Tagged("imback-life", "What has happened, newest first: memories "+generatedLead, kept.Each(digest, Heading.brief))
 	sections := []carry.Section{
-		{Name: "life recall", Rank: 50, Cap: 2_500, Text: recalled},
-		{Name: "life digest", Rank: 60, Cap: 4_200, Text: outline},
+		{Name: "life recall", Rank: 50, Floor: 1_000, Cap: 2_500, Text: recalled},
+		{Name: "life digest", Rank: 60, Floor: 600, Cap: 4_200, Text: outline},
 	}
 	if !l.Dreams {
 		return sections, errors.Join(recallErr, digestErr)

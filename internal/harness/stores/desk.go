@@ -117,8 +117,8 @@ func (s *Stores) CarryDesk(_ context.Context, m carry.Moment) ([]carry.Section, 
 	people, peopleErr := s.named(prompt)
 	notes, notesErr := s.bearingOn(prompt)
 	return []carry.Section{
-		{Name: "desk pins", Rank: 30, Cap: 2_000, Text: deskBlock("Pinned to the desk.", kept.Each(pins, deskItemOf))},
-		{Name: "desk", Rank: 45, Cap: 2_500, Text: deskBlock("From the desk, for this prompt.", slices.Concat(people, notes))},
+		{Name: "desk pins", Rank: 30, Floor: 600, Cap: 2_000, Text: deskBlock("Pinned to the desk.", kept.Each(pins, deskItemOf))},
+		{Name: "desk", Rank: 45, Floor: 600, Cap: 2_500, Text: deskBlock("From the desk, for this prompt.", slices.Concat(people, notes))},
 	}, errors.Join(pinsErr, peopleErr, notesErr)
 }
 
