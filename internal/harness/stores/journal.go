@@ -10,8 +10,10 @@ import (
 	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/harness/life/datecue"
 	"github.com/imback/imback/internal/hermes"
+	"github.com/imback/imback/internal/notefile"
 	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/vault"
+	"github.com/imback/imback/vault/parse"
 )
 
 const journalFolder = "local/journal/"
@@ -56,10 +58,13 @@ func (s *Stores) Append(ctx context.Context, text string) (day JournalDay, err e
 		data, err := notes.Read(file)
 		switch {
 		case err != nil:
-		case data == nil:
+		case len(data) == 0:
 			data = kept.New(notekind.Journal, "Journal, "+date, entry)
 		default:
-			data, err = appended(data, "\n"+entry)
+			if data, err = appended(data, "\n"+entry); err == nil && parse.KeysOf(data).Text("kind") == "" {
+				// The user began the page, as an editor's daily note.
+				data, err = notefile.Set(data, notefile.Field{Key: "kind", Value: string(notekind.Journal)})
+			}
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Vault.Path(file), err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,7 +17,10 @@ import (
 	"github.com/imback/imback/vault"
 )
 
-const notebookFolder = "local/notebook/"
+const (
+	notebookFolder = "local/notebook/"
+	numberDigits   = 6
+)
 
 // Entry is a page of the notebook. It never changes: a correction supersedes it.
 type Entry struct {
@@ -27,12 +31,23 @@ type Entry struct {
 	SupersededBy int    `json:"superseded_by,omitempty"`
 }
 
+// numberOf reads the digits that open a file's name, so that words may be added after them. Without any it is zero.
+func numberOf(id vault.NoteID) int {
+	name := path.Base(string(id))
+	digits := name[:len(name)-len(strings.TrimLeft(name, "0123456789"))]
+	if len(digits) != numberDigits { // a date is no number
+		return 0
+	}
+	number, _ := strconv.Atoi(digits)
+	return number
+}
+
 func entryOf(note kept.Note) Entry {
 	number := func(text string) int {
 		n, _ := strconv.Atoi(text)
 		return n
 	}
-	return Entry{ID: note.ID, Number: number(path.Base(string(note.ID))), Source: note.Source, Draft: Draft{
+	return Entry{ID: note.ID, Number: numberOf(note.ID), Source: note.Source, Draft: Draft{
 		Type: EntryType(strings.ToLower(note.Keys.Text("type"))), Text: note.Body, Rivals: note.Keys.List("rivals"),
 		About: number(note.Keys.Text("about")), Supersedes: number(note.Keys.Text("supersedes")),
 	}}
@@ -40,6 +55,9 @@ func entryOf(note kept.Note) Entry {
 
 func (e Entry) String() string {
 	text := fmt.Sprintf("#%d %s", e.Number, e.Type)
+	if e.Number == 0 {
+		text = fmt.Sprintf("%s, with no number of its own: %s", e.ID, cmp.Or(e.Type, "entry"))
+	}
 	if e.About > 0 {
 		text += fmt.Sprintf(", about #%d", e.About)
 	}
@@ -56,15 +74,20 @@ func (e Entry) String() string {
 	return text
 }
 
-// notebook is all the entries, by number.
+// notebook is the entries that have a number of their own.
 type notebook map[int]*Entry
 
-func (s *Stores) readNotebook() (notebook, error) {
+// readNotebook also gives all entries by id, with those that a person or a sync made beside the numbered ones.
+func (s *Stores) readNotebook() (notebook, map[vault.NoteID]*Entry, error) {
 	notes, err := s.load(Search{}, nil, notekind.Notebook)
-	book := notebook{}
+	// Of two with one number, the shorter name is the original.
+	slices.SortStableFunc(notes, func(a, b kept.Note) int { return len(a.ID) - len(b.ID) })
+	book, all := notebook{}, map[vault.NoteID]*Entry{}
 	for _, entry := range kept.Each(notes, entryOf) {
-		if entry.Number > 0 {
+		if all[entry.ID] = &entry; entry.Number > 0 && book[entry.Number] == nil {
 			book[entry.Number] = &entry
+		} else {
+			entry.Number = 0
 		}
 	}
 	for _, entry := range book {
@@ -72,7 +95,7 @@ func (s *Stores) readNotebook() (notebook, error) {
 			old.SupersededBy = max(old.SupersededBy, entry.Number)
 		}
 	}
-	return book, err
+	return book, all, err
 }
 
 // standing follows an entry's corrections to the last.
@@ -94,18 +117,17 @@ func (b notebook) original(entry *Entry) *Entry {
 // Notebook lists the entries of a type, or of all for "". Where one was
 // superseded its correction is given, and with superseded both.
 func (s *Stores) Notebook(search Search, only EntryType, superseded bool) (entries []Entry, err error) {
-	book, bookErr := s.readNotebook()
+	book, all, bookErr := s.readNotebook()
 	found, findErr := kept.Find(s.Vault, notekind.Query{Kinds: []notekind.Kind{notekind.Notebook}, Words: strings.TrimSpace(search.Words), LastFirst: true})
-	listed := map[int]bool{}
+	listed := map[vault.NoteID]bool{}
 	for _, note := range found {
-		number, _ := strconv.Atoi(path.Base(string(note.File.ID())))
-		entry := book[number]
+		entry := all[note.File.ID()]
 		if entry == nil || only != "" && entry.Type != only {
 			continue
 		}
 		for _, e := range []*Entry{book.standing(entry), entry} {
-			if !listed[e.Number] && (superseded || e.SupersededBy == 0) {
-				entries, listed[e.Number] = append(entries, *e), true
+			if !listed[e.ID] && (superseded || e.SupersededBy == 0) {
+				entries, listed[e.ID] = append(entries, *e), true
 			}
 		}
 	}
@@ -119,7 +141,7 @@ func (s *Stores) Write(ctx context.Context, d Draft) (entry Entry, err error) {
 	}
 	title := notefile.Title(d.Text)
 	err = s.change(ctx, fmt.Sprintf("Notebook: %s: %s", d.Type, title), func(notes hermes.Notes) (contents, error) {
-		book, err := s.readNotebook()
+		book, _, err := s.readNotebook()
 		if err = cmp.Or(err, book.admits(d)); err != nil {
 			return nil, err
 		}
@@ -149,7 +171,7 @@ func (b notebook) nextFile(notes hermes.Notes) (vault.File, error) {
 		last = max(last, number)
 	}
 	for number := last + 1; ; number++ {
-		file := vault.File(fmt.Sprintf("%s%06d.md", notebookFolder, number))
+		file := vault.File(fmt.Sprintf("%s%0*d.md", notebookFolder, numberDigits, number))
 		if data, err := notes.Read(file); data == nil {
 			return file, err
 		}

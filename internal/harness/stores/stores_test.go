@@ -15,6 +15,7 @@ import (
 	"github.com/imback/imback/internal/harness/said"
 	"github.com/imback/imback/internal/harness/stores"
 	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/test/sandbox"
 	"github.com/imback/imback/test/year"
@@ -47,7 +48,7 @@ func edit(s *stores.Stores, id vault.NoteID, oldNew ...string) {
 }
 
 func save(s *stores.Stores, id vault.NoteID, data []byte) {
-	must(0, os.WriteFile(s.Vault.Path(vault.File(id+".md")), data, 0o600))
+	must(0, safefile.Rewrite(s.Vault.Path(vault.File(id+".md")), data))
 }
 
 func carried(t *testing.T, s *stores.Stores, prompt string) string {
@@ -218,4 +219,24 @@ func TestOnlyStoresThatAreOnHaveToolsAndTheDeskAsksFirst(t *testing.T) {
 			t.Errorf("%s has consent %d", deskTool.Name, action.Consent)
 		}
 	}
+}
+
+func TestNotebookEntriesThatWereRenamedCopiedOrWrittenByHandAreAllListed(t *testing.T) {
+	s := open(t)
+	first := must(s.Write(t.Context(), stores.Draft{Type: stores.Hypothesis, Text: "The cache is slow."}))
+	second := must(s.Write(t.Context(), stores.Draft{Type: stores.Experiment, Text: "Go without.", Rivals: []string{"The disk"}}))
+	save(s, first.ID+" 1", read(s, first.ID))
+	save(s, "local/notebook/2026-01-05", []byte("---\nkind: notebook-entry\n---\nBy hand."))
+	must(0, os.Rename(s.Vault.Path(vault.File(second.ID+".md")), s.Vault.Path(vault.File(second.ID+" cache.md"))))
+
+	must(s.Write(t.Context(), stores.Draft{Type: stores.Result, Text: "Quicker.", About: 2}))
+	sandbox.Has(t, fmt.Sprint(must(s.Notebook(stores.Search{}, "", false))),
+		"2026-01-05, with no number", "#3 result, about #2", "#2 experiment", "#1 hypothesis", "000001 1, with no number")
+}
+
+func TestTheJournalAdoptsAPageThatTheUserBegan(t *testing.T) {
+	s := open(t)
+	save(s, vault.NoteID("local/journal/"+s.Now().Format(time.DateOnly)), []byte("Woke early.\n"))
+	must(s.Append(t.Context(), "Shipped."))
+	sandbox.Has(t, fmt.Sprint(must(s.Journal(stores.Search{}))), "Woke early.", "Shipped.")
 }
