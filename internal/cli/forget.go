@@ -4,7 +4,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/imback/imback/internal/actions"
+	"github.com/imback/imback/internal/harness/life"
 	"github.com/imback/imback/internal/request"
+	"github.com/imback/imback/vault"
 )
 
 func (a *app) forgetCommand() *cobra.Command {
@@ -25,8 +27,18 @@ func (a *app) forgetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			var above []vault.NoteID
+			if !out.Queued {
+				above, err = life.ForgetAbove(cmd.Context(), found.Vault, found.File)
+				a.warn(err)
+			}
 			result := noteResult{ID: found.File.ID(), Path: found.Vault.Path(found.File), Personal: found.Personal, Queued: out.Queued}
-			return report(a, result, func() { a.say("Forgot %s.%s", result.ID, queued(out.Queued)) })
+			return report(a, result, func() {
+				a.say("Forgot %s.%s", result.ID, queued(out.Queued))
+				for _, id := range above {
+					a.say("Removed %s, which summed it up; the next `imback life pass` writes it again.", id)
+				}
+			})
 		},
 	}
 	cmd.Flags().BoolVar(&personal, "personal", false, "look only in your personal vault")
