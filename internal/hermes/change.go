@@ -4,8 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/notefile"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/vault"
 )
 
@@ -36,7 +41,29 @@ func (n Notes) Write(message string, contents map[vault.File][]byte) error {
 			clean[file] = notefile.Redacted(data)
 		}
 	}
-	return n.t.step(message, clean)
+	if err := n.t.step(message, clean); err != nil {
+		return err
+	}
+	for file, data := range contents {
+		if data != nil && isLocal(file) {
+			return hideFromGit(n.t.vault, file)
+		}
+	}
+	return nil
+}
+
+// hideFromGit gives the private notes an ignore file of their own where the vault's
+// does not name them, as in a clone that came without one.
+func hideFromGit(v *vault.Vault, private vault.File) error {
+	rules, _ := safefile.Read(filepath.Join(v.Dir, layout.Ignore), layout.MaxConfig) // one that cannot be read hides nothing
+	own := filepath.Join(v.Path(localTopic), layout.Ignore)
+	if v.Root == "" || slices.Contains(strings.Fields(string(rules)), "/memory/local/") || safefile.Exists(own) {
+		return nil
+	}
+	if err := v.Confine(private); err != nil {
+		return err
+	}
+	return safefile.Write(own, []byte("*\n"), 0o644)
 }
 
 // Try returns an ErrRegression if a case that passes now would fail with these contents.

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/imback/imback/internal/harness/life"
 	"github.com/imback/imback/internal/standin/strict"
 	"github.com/imback/imback/test/sandbox"
 	"github.com/imback/imback/test/year"
@@ -139,4 +140,30 @@ func TestTheHistoryNamesOnlyTheFirstNotesOfAPass(t *testing.T) {
 	year.Begin(t, b.Home, b.Project, "claude", "old", time.Now().AddDate(0, -3, 0)).Turn(year.Fact, "Noted.")
 	b.Imback("life", "pass")
 	sandbox.Has(t, b.Imback("history"), " and 1 more\n")
+}
+
+func TestAForgottenSpanLeavesTheMemoriesAboveItAtOnce(t *testing.T) {
+	t.Parallel()
+	b, _ := withLife(t, strict.Script())
+	day := time.Date(2025, time.January, 6, 12, 0, 0, 0, time.UTC)
+	year.Begin(t, b.Home, b.Project, "claude", "one", day).Turn(year.Fact+" So is the crew roster.", "Noted.")
+	year.Begin(t, b.Home, b.Project, "claude", "two", day.Add(time.Hour)).Turn("The gangway is green.", "Noted.")
+	b = b.With("TZ=UTC")
+	b.Imback("life", "pass")
+	span := sandbox.JSON[struct{ Memories []life.Hit }](b, "life", "recall", "the first time the kettle came up").Memories[0]
+	sandbox.Has(t, b.Sh("cat .imback/memory/local/life/topics/*"), span.Name())
+
+	sandbox.Has(t, b.Imback("forget", span.Name()), "days/2025-01-06", "months/2025-01")
+	sandbox.Lacks(t, b.Sh("find .imback/memory -name '*.md' -exec cat {} +"), "kettle", span.Name())
+	b.Imback("life", "pass")
+	sandbox.Has(t, b.Imback("life", "open", "2025-01"), "gangway")
+	sandbox.Lacks(t, b.Imback("context", year.Question, "--text"), "kettle")
+}
+
+func TestPrivateNotesStayOutOfGitInAVaultWithNoIgnoreFile(t *testing.T) {
+	t.Parallel()
+	b, _ := withLife(t, strict.Script())
+	b.Sh("rm .imback/.gitignore")
+	b.Imback("journal", "add", "A private day")
+	sandbox.Lacks(t, b.Sh("git status --porcelain --untracked-files=all"), "memory/local")
 }
