@@ -25,8 +25,9 @@ func (a *app) allowCommand() *cobra.Command {
 		Use:   "allow",
 		Short: "Trust the commands and outside paths that this vault names",
 		Long: `A vault that came with a clone runs no command and reaches no path outside the
-project until you allow it. Consent is kept in your home folder, and holds only
-for the exact commands and paths that are listed.`,
+project until you allow it, and the runtime carries none of its prompts, skills or
+pages. Consent is kept in your home folder, and holds only for the exact commands,
+paths and texts that are listed.`,
 		Example: "  imback allow --dry-run\n  imback allow",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
