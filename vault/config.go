@@ -18,8 +18,9 @@ type Config struct {
 	FingerprintEnv []string
 	// Accepted are the differences between the clients that the parity audit lets pass.
 	Accepted []Acceptance
-	// Identity is nil unless there is an [identity] table.
-	Identity *Identity
+	// Identity is nil unless there is an [identity] table. Its type is internal,
+	// so it is no promise to other programs.
+	Identity *layout.Identity
 	// Warnings name the keys that this release does not know. They are no
 	// error, since a teammate's newer release may have written them.
 	Warnings []string
@@ -35,24 +36,9 @@ type Acceptance struct {
 	Reason string `toml:"reason"`
 }
 
-// Identity says who the assistant is. Its paths start at the project's main
-// checkout, or at the personal vault.
-type Identity struct {
-	// Roots are the files that every client is given.
-	Roots []string `toml:"roots"`
-	// Voice is the file that says how imback's own agent talks.
-	Voice string `toml:"voice"`
-	// Models has a note for each provider/name, in which * stands for anything.
-	Models map[string]string `toml:"models"`
-	// RepeatTokens is how often the voice is repeated in a history that cannot be edited.
-	RepeatTokens int `toml:"repeat_tokens"`
-	// StockPhrases are tallied beside the built-in ones.
-	StockPhrases []string `toml:"stock_phrases"`
-}
-
 type configFile struct {
-	Format      int       `toml:"format"`
-	Identity    *Identity `toml:"identity"`
+	Format      int              `toml:"format"`
+	Identity    *layout.Identity `toml:"identity"`
 	Fingerprint struct {
 		Env []string `toml:"env"`
 	} `toml:"fingerprint"`

@@ -32,3 +32,18 @@ func (t Table) NeedsConsent() bool {
 
 // IsKnown reports whether the runtime has such a table.
 func (t Table) IsKnown() bool { return t.NeedsConsent() || t == Data }
+
+// Identity is the table that says who the assistant is, which hooks read too. Its
+// paths start at the project's main checkout, or at the personal vault.
+type Identity struct {
+	// Roots are the files that every client is given.
+	Roots []string `toml:"roots"`
+	// Voice is the file that says how imback's own agent talks.
+	Voice string `toml:"voice"`
+	// Models has a note for each provider/name, in which * stands for anything.
+	Models map[string]string `toml:"models"`
+	// RepeatTokens is how often the voice is repeated in a history that cannot be edited.
+	RepeatTokens int `toml:"repeat_tokens"`
+	// StockPhrases are tallied beside the built-in ones.
+	StockPhrases []string `toml:"stock_phrases"`
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/imback/imback/internal/frontmatter"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/vault"
 )
@@ -24,21 +25,21 @@ func Note(id vault.NoteID, data []byte) (vault.Note, error) {
 	if err != nil {
 		return vault.Note{}, fmt.Errorf("note %s: %w", id, err)
 	}
-	front, body := splitFrontMatter(text)
+	front, body := frontmatter.Split(text)
 	note := vault.Note{
 		ID:          id,
-		Title:       unlink(front.text("title")),
-		Description: unlink(front.text("description")),
+		Title:       unlink(front.Text("title")),
+		Description: unlink(front.Text("description")),
 		Keywords:    keywords(front),
-		Paths:       front.list("paths", "path"),
-		Commands:    front.list("commands", "command"),
-		Cases:       front.sentences("cases"),
-		Kind:        front.text("kind"),
-		Source:      front.text("source"),
-		Verified:    front.text("verified"),
-		VerifiedSum: front.text("verified_sum"),
-		Pinned:      front.flag("pinned"),
-		Body:        trimBody(body),
+		Paths:       front.List("paths", "path"),
+		Commands:    front.List("commands", "command"),
+		Cases:       front.Sentences("cases"),
+		Kind:        front.Text("kind"),
+		Source:      front.Text("source"),
+		Verified:    front.Text("verified"),
+		VerifiedSum: front.Text("verified_sum"),
+		Pinned:      front.Flag("pinned"),
+		Body:        body,
 	}
 	if note.Title == "" || note.Description == "" {
 		heading, paragraph := opening(note.Body)
@@ -49,9 +50,9 @@ func Note(id vault.NoteID, data []byte) (vault.Note, error) {
 }
 
 // keywords gathers the note's own keywords and Obsidian's tags and aliases.
-func keywords(front frontMatter) []string {
+func keywords(front frontmatter.Keys) []string {
 	var tags []string
-	for _, tag := range front.list("tags", "tag") {
+	for _, tag := range front.List("tags", "tag") {
 		// Tags hold no spaces, so "#go #ci" is two.
 		for tag := range strings.SplitSeq(tag, " #") {
 			tags = append(tags, strings.TrimPrefix(tag, "#"))
@@ -59,7 +60,7 @@ func keywords(front frontMatter) []string {
 	}
 	var words []string
 	seen := map[string]bool{"": true}
-	for _, word := range slices.Concat(front.list("keywords", "keyword"), tags, front.list("aliases", "alias")) {
+	for _, word := range slices.Concat(front.List("keywords", "keyword"), tags, front.List("aliases", "alias")) {
 		word = unlink(word)
 		if key := strings.ToLower(word); !seen[key] {
 			seen[key] = true
@@ -73,12 +74,4 @@ func titleFromName(id vault.NoteID) string {
 	name := path.Base(string(id))
 	words := strings.FieldsFunc(name, func(r rune) bool { return r == '-' || r == '_' })
 	return cmp.Or(textfile.OneLine(strings.Join(words, " ")), name)
-}
-
-func trimBody(body string) string { return strings.TrimRight(skipBlankLines(body), " \t\n") }
-
-// skipBlankLines keeps the indentation of the first line that has text.
-func skipBlankLines(text string) string {
-	blank := len(text) - len(strings.TrimLeft(text, " \t\n"))
-	return text[strings.LastIndexByte(text[:blank], '\n')+1:]
 }

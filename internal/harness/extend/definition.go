@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/block"
+	"github.com/imback/imback/internal/frontmatter"
 	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/notekind"
@@ -36,13 +37,13 @@ const maxDescription = 500
 // definition is a skill, a subagent or a prompt, from a note or a client's file.
 type definition struct {
 	name, description, body, path string
-	keys                          parse.Keys
+	keys                          frontmatter.Keys
 	// unlisted is a skill that is used only when the user names it.
 	unlisted bool
 }
 
 // define names a definition after the end of its note's id, unless it gives a name.
-func define(filePath string, note vault.Note, keys parse.Keys) definition {
+func define(filePath string, note vault.Note, keys frontmatter.Keys) definition {
 	return definition{
 		name:        cmp.Or(keys.Text("name"), path.Base(string(note.ID))),
 		description: textfile.Clip(redact.Text(cmp.Or(note.Description, note.Title)), maxDescription),
@@ -53,8 +54,8 @@ func define(filePath string, note vault.Note, keys parse.Keys) definition {
 
 // define reads a client's file as the vault reads a note.
 func (f file) define(name string) definition {
-	keys := parse.KeysOf([]byte(f.text))
-	note := vault.Note{ID: vault.NoteID(name), Description: keys.Text("description"), Body: keys.Body()}
+	keys, body := frontmatter.Of([]byte(f.text))
+	note := vault.Note{ID: vault.NoteID(name), Description: keys.Text("description"), Body: body}
 	if note.Description == "" {
 		// Parsing the markdown of every skill would be most of the time to start.
 		note, _ = parse.Note(note.ID, []byte(f.text)) // it is text
@@ -63,7 +64,7 @@ func (f file) define(name string) definition {
 }
 
 // Importance reads a note's, which is middling unless it says otherwise.
-func Importance(keys parse.Keys) int {
+func Importance(keys frontmatter.Keys) int {
 	if given, err := strconv.Atoi(keys.Text(ImportanceKey)); err == nil {
 		return min(max(given, 1), MaxImportance)
 	}

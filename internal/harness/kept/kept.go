@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/imback/imback/internal/frontmatter"
 	"github.com/imback/imback/internal/notefile"
 	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/routecards"
@@ -29,7 +30,7 @@ type Note struct {
 	vault.Note
 	File vault.File
 	// Keys is all the front matter, with the keys that a kind adds.
-	Keys parse.Keys
+	Keys frontmatter.Keys
 	// Data is the file as it is.
 	Data []byte
 }
@@ -49,7 +50,7 @@ func Parse(file vault.File, data []byte) (Note, error) {
 	if err != nil {
 		return Note{}, err
 	}
-	keys := parse.KeysOf(data)
+	keys, _ := frontmatter.Of(data)
 	if found, _ := strconv.Atoi(keys.Text("format")); found > format {
 		return Note{}, fmt.Errorf("note %s: has format %d, which a newer imback wrote; upgrade to read it", file.ID(), found)
 	}

@@ -1,4 +1,4 @@
-package parse
+package frontmatter
 
 import (
 	"strings"
@@ -8,8 +8,8 @@ import (
 	"github.com/imback/imback/internal/textfile"
 )
 
-// text returns a key's value on one line.
-func (f frontMatter) text(key string) string {
+// Text returns a key's value on one line.
+func (f Keys) Text(key string) string {
 	raw := f[key]
 	if typed := plain(raw); strings.HasPrefix(typed, "[") && !strings.HasSuffix(typed, "]") {
 		return typed // [WIP] Cache keys
@@ -18,8 +18,8 @@ func (f frontMatter) text(key string) string {
 	return textfile.OneLine(strings.Join(items, ", "))
 }
 
-// list returns the items under the keys, each a YAML list or a comma string.
-func (f frontMatter) list(keys ...string) []string {
+// List returns the items under the keys, each a YAML list or a comma string.
+func (f Keys) List(keys ...string) []string {
 	var list []string
 	for _, key := range keys {
 		items, isList := decode(f[key])
@@ -31,8 +31,8 @@ func (f frontMatter) list(keys ...string) []string {
 	return list
 }
 
-// sentences is list for items that may hold commas: a value that is no list is one item.
-func (f frontMatter) sentences(key string) []string {
+// Sentences is List for items that may hold commas: a value that is no list is one item.
+func (f Keys) Sentences(key string) []string {
 	items, _ := decode(f[key])
 	return tidy(items)
 }
@@ -47,8 +47,9 @@ func tidy(items []string) (kept []string) {
 	return kept
 }
 
-func (f frontMatter) flag(key string) bool {
-	word, _, _ := strings.Cut(f.text(key), " ")
+// Flag reports whether a key says yes.
+func (f Keys) Flag(key string) bool {
+	word, _, _ := strings.Cut(f.Text(key), " ")
 	switch strings.ToLower(word) {
 	case "true", "yes", "y", "on", "1", "是":
 		return true

@@ -1,16 +1,19 @@
-package parse
+// Package frontmatter reads the keys at the top of a note, as people write them.
+// A line that is not YAML spoils no other key.
+package frontmatter
 
 import (
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/imback/imback/internal/textfile"
 )
 
-// frontMatter holds each key, in lower case, with its value as it was typed:
-// the rest of the key's line and the lines that continue it. Values are decoded
-// one by one, so that a line which is not YAML spoils no other.
-type frontMatter map[string]string
+// Keys holds each key, in lower case, with its value as it was typed:
+// the rest of the key's line and the lines that continue it.
+type Keys map[string]string
 
 // noteKeys tell front matter from prose after a horizontal rule.
 var noteKeys = []string{
@@ -18,7 +21,19 @@ var noteKeys = []string{
 	"kind", "source", "verified", "verified_sum", "pinned", "evidence", "repeats", "supersedes", "topic",
 }
 
-func splitFrontMatter(text string) (front frontMatter, body string) {
+// Split parts plain text into its keys, of which there may be none, and the markdown after them.
+func Split(text string) (keys Keys, body string) {
+	keys, body = split(text)
+	return keys, strings.TrimRight(skipBlankLines(body), " \t\n")
+}
+
+// Of is Split for the bytes of a file.
+func Of(data []byte) (keys Keys, body string) {
+	text, _ := textfile.Plain(data)
+	return Split(text)
+}
+
+func split(text string) (front Keys, body string) {
 	fence, rest, _ := strings.Cut(skipBlankLines(text), "\n")
 	if !isFence(fence) {
 		return nil, text
@@ -62,8 +77,8 @@ func cutAtFence(text string) (before, after string, found bool) {
 
 // readKeys gives every line to the key above it. wellFormed is the offset of
 // the first line that YAML would not have: no key, comment or part of a value.
-func readKeys(block string) (front frontMatter, wellFormed int) {
-	front, wellFormed = frontMatter{}, len(block)
+func readKeys(block string) (front Keys, wellFormed int) {
+	front, wellFormed = Keys{}, len(block)
 	var key string
 	var start, offset, keyIndent int
 	for line := range strings.Lines(block) {
@@ -104,6 +119,12 @@ func isNotInKey(r rune) bool {
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-func (f frontMatter) describesNote() bool {
+func (f Keys) describesNote() bool {
 	return slices.ContainsFunc(noteKeys, func(key string) bool { return f[key] != "" })
+}
+
+// skipBlankLines keeps the indentation of the first line that has text.
+func skipBlankLines(text string) string {
+	blank := len(text) - len(strings.TrimLeft(text, " \t\n"))
+	return text[strings.LastIndexByte(text[:blank], '\n')+1:]
 }
