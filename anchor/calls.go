@@ -49,7 +49,7 @@ func (d *digest) addResult(c call, result transcript.Entry) {
 	case transcript.Refused:
 		route := fmt.Sprintf("The user refused %s `%s`", c.Tool, cmp.Or(command, strings.Join(c.Files, " ")))
 		if result.Text != "" {
-			words := excerpt(result.Text, maxRequest)
+			words := redact.Excerpt(result.Text, maxRequest)
 			route += ": " + textfile.Clip(words, maxItem)
 			d.addLimits(utterance.Limits(words))
 		}

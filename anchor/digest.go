@@ -3,7 +3,6 @@ package anchor
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/textfile"
@@ -59,12 +58,12 @@ func (d *digest) add(entry transcript.Entry, worktree string) {
 		d.addMessage(entry)
 	case transcript.Brief:
 		d.step(entry)
-		d.Request = excerpt(entry.Text, maxRequest)
+		d.Request = redact.Excerpt(entry.Text, maxRequest)
 	case transcript.Assistant:
-		d.Said = excerpt(entry.Text, maxItem)
+		d.Said = redact.Excerpt(entry.Text, maxItem)
 	case transcript.Call:
 		d.step(entry)
-		started := call{ID: entry.ID, Tool: entry.Tool, Command: excerpt(entry.Command, maxItem), Files: relative(entry.Files, worktree)}
+		started := call{ID: entry.ID, Tool: entry.Tool, Command: redact.Excerpt(entry.Command, maxItem), Files: relative(entry.Files, worktree)}
 		d.Calls = last(append(d.Calls, started), maxCalls)
 	case transcript.Result:
 		if at := slices.IndexFunc(d.Calls, func(c call) bool { return c.ID == entry.ID }); at >= 0 {
@@ -126,7 +125,7 @@ func (d *digest) addLimits(limits []Limit) {
 // one is the safe mistake.
 func (d *digest) addAbandoned(entry transcript.Entry) {
 	if entry.Kind == transcript.User {
-		limits := utterance.Limits(excerpt(entry.Text, maxMessage))
+		limits := utterance.Limits(redact.Excerpt(entry.Text, maxMessage))
 		d.addLimits(slices.DeleteFunc(limits, func(l Limit) bool { return l.Weight != utterance.Firm }))
 	}
 }
@@ -136,7 +135,7 @@ func (d *digest) reject(route string) {
 }
 
 func (d *digest) addTodo(todo transcript.Todo) {
-	todo.Text = excerpt(todo.Text, maxItem)
+	todo.Text = redact.Excerpt(todo.Text, maxItem)
 	switch at := slices.IndexFunc(d.Todos, func(t transcript.Todo) bool { return t.ID != "" && t.ID == todo.ID }); {
 	case at >= 0 && todo.Deleted:
 		d.Todos = slices.Delete(d.Todos, at, at+1)
@@ -188,11 +187,6 @@ func (d *digest) anchor() Anchor {
 		}
 	}
 	return a
-}
-
-// excerpt redacts more than it keeps, so that the cut leaves no half secret.
-func excerpt(text string, limit int) string {
-	return textfile.Clip(redact.Text(textfile.Head(strings.TrimSpace(text), limit+1024)), limit)
 }
 
 // bothEnds keeps the start and the end of a long message, where the request is.

@@ -112,7 +112,7 @@ func (w *noteWalker) follow(link File) (isDir bool, err error) {
 	if err != nil || !info.IsDir() {
 		return false, err
 	}
-	if w.followed[target] || within(target, w.vault.Dir) || within(w.vault.Path(""), target) {
+	if w.followed[target] || safefile.IsInside(target, w.vault.Dir) || safefile.IsInside(w.vault.Path(""), target) {
 		return false, fmt.Errorf("%s: links to a folder whose notes are already in the vault", w.vault.Path(link))
 	}
 	w.followed[target] = true
@@ -142,20 +142,15 @@ func (v *Vault) confine(path string) (string, error) {
 		return "", fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
 	// The user put a vault outside the project there; it came with no clone.
-	if v.Root == "" || !within(v.Root, v.Dir) || within(v.Root, target) {
+	if v.Root == "" || !safefile.IsInside(v.Root, v.Dir) || safefile.IsInside(v.Root, target) {
 		return target, nil
 	}
-	for part := path; part != v.Dir && within(v.Dir, part); part = filepath.Dir(part) {
+	for part := path; part != v.Dir && safefile.IsInside(v.Dir, part); part = filepath.Dir(part) {
 		if err := v.checkLink(part); err != nil {
 			return "", err
 		}
 	}
 	return target, nil
-}
-
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // Read returns the bytes of a file that Files or Find gave.

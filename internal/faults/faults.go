@@ -59,7 +59,10 @@ func (l Log) Add(during string, err error) {
 		return
 	}
 	// Any of these may come from a payload, and one huge line would make the log unreadable.
-	line, _ := json.Marshal(Fault{Time: time.Now(), During: excerpt(during), Message: excerpt(err.Error()), Dir: textfile.Head(l.Dir, maxDir)})
+	line, _ := json.Marshal(Fault{
+		Time: time.Now(), Dir: textfile.Head(l.Dir, maxDir),
+		During: redact.Excerpt(during, maxMessage), Message: redact.Excerpt(err.Error(), maxMessage),
+	})
 	for _, path := range l.paths() {
 		if info, err := os.Lstat(path); err == nil && info.Size() > maxLog {
 			_ = os.Rename(path, path+".old")
@@ -69,10 +72,6 @@ func (l Log) Add(during string, err error) {
 			return
 		}
 	}
-}
-
-func excerpt(text string) string {
-	return textfile.Clip(redact.Text(textfile.Head(text, 4*maxMessage)), maxMessage)
 }
 
 // Since returns the faults of a project from t on, oldest first.

@@ -153,7 +153,7 @@ func read(f file) reading {
 		r.state.Problem = fmt.Sprintf("over the limit of %d MiB; split it", maxDocument>>20)
 		return r
 	}
-	if !settled(f.modified(), time.Now()) {
+	if !safefile.Settled(f.modified(), time.Now()) {
 		r.state.Stamp = stamp{}
 	}
 	// The file may have become a link since it was listed.
@@ -168,16 +168,6 @@ func read(f file) reading {
 		r.state.Problem = err.Error()
 	}
 	return r
-}
-
-// settled reports whether any edit after now must change the file's time. File
-// systems stamp by a coarse clock, so until its next tick one need not.
-func settled(modified, now time.Time) bool {
-	tick := 20 * time.Millisecond
-	if modified.Nanosecond() == 0 {
-		tick += 2 * time.Second // FAT counts in two seconds, HFS+ in one
-	}
-	return now.Sub(modified).Abs() > tick
 }
 
 func (s *session) stats(pending int) Stats {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/imback/imback/internal/textfile"
 )
 
 // Mark stands where a secret was.
@@ -110,6 +112,12 @@ func onePass(text string) string {
 		}
 	}
 	return text
+}
+
+// Excerpt returns the start of text, in at most limit bytes. It redacts more
+// than it keeps, so that the cut leaves no half secret.
+func Excerpt(text string, limit int) string {
+	return textfile.Clip(Text(textfile.Head(strings.TrimSpace(text), limit+1024)), limit)
 }
 
 // All redacts each of texts into a new slice.

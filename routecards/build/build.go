@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/imback/imback/internal/layout"
@@ -87,22 +86,8 @@ func run(v *vault.Vault, open func(path string) *previous) (Stats, error) {
 	if err != nil {
 		return Stats{}, fmt.Errorf("%s: %w", path, err)
 	}
-	removeLeftovers(filepath.Dir(path))
+	safefile.RemoveAbandoned(filepath.Dir(path))
 	return found.stats(v), safefile.Write(path, data, 0o600)
-}
-
-// removeLeftovers deletes what killed runs left half written. Age tells these
-// from the files of other writers in the folder, which hold other locks.
-func removeLeftovers(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), safefile.TempSuffix) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
 }
 
 func (s *scanResult) stats(v *vault.Vault) Stats {

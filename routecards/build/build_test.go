@@ -96,14 +96,6 @@ func TestAnEditWithinTheClocksTickIsSeen(t *testing.T) {
 	wantUpdate(t, v, Stats{Notes: 1, Parsed: 1})
 }
 
-func TestACoarseClockTakesLongerToSettle(t *testing.T) {
-	fine, coarse := longAgo, longAgo.Truncate(time.Second)
-	if settled(fine, fine.Add(10*time.Millisecond)) || !settled(fine, fine.Add(time.Second)) ||
-		settled(coarse, coarse.Add(2*time.Second)) || !settled(coarse, coarse.Add(3*time.Second)) {
-		t.Error("a time is trusted too early or too late")
-	}
-}
-
 func TestABadNoteIsNamedEveryTimeAndSpoilsNoOther(t *testing.T) {
 	v := newVault(t)
 	write(v, "x/good.md", "good", longAgo)

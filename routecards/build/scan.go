@@ -10,6 +10,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/imback/imback/internal/parallel"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/routecards/internal/indexfile"
 	"github.com/imback/imback/vault"
 )
@@ -78,19 +79,9 @@ func visit(v *vault.Vault, file vault.File, old *indexfile.Entry) (indexfile.Not
 	} else {
 		note = digest(file, data)
 	}
-	if settled(info.ModTime(), now) {
+	if safefile.Settled(info.ModTime(), now) {
 		stamp.Sum = 0
 	}
 	note.Stamp = stamp
 	return note, nil
-}
-
-// settled reports whether any edit after now must change the file's time. File
-// systems stamp by a coarse clock, so until its next tick one need not.
-func settled(modTime, now time.Time) bool {
-	tick := 100 * time.Millisecond
-	if modTime.Nanosecond() == 0 {
-		tick = 2*time.Second + tick // FAT counts in two seconds, HFS+ and ext3 in one
-	}
-	return now.Sub(modTime) > tick
 }

@@ -293,7 +293,7 @@ func BenchmarkLibrarySearch(b *testing.B) {
 	edit := func() {
 		edits++
 		box.Write(filepath.Join(dir, fmt.Sprint(edits%100), fmt.Sprint(edits, ".md")), prose(400))
-		time.Sleep(50 * time.Millisecond) // a file saved this very instant is read twice
+		time.Sleep(150 * time.Millisecond) // a file saved this very instant is read twice
 	}
 	timeCommand(b, box, "start-up", func() {}, "library", "list")
 	timeCommand(b, box, "5 words", func() {}, "library", "search", prose(5))

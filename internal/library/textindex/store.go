@@ -107,17 +107,9 @@ func (s store) sweep(keep map[shardID]shardInfo) {
 	for _, entry := range entries {
 		name := entry.Name()
 		isShard := strings.HasPrefix(name, s.name+"-") && strings.HasSuffix(name, shardSuffix)
-		if path := filepath.Join(s.dir, name); isShard && !kept[path] || isAbandoned(entry) {
+		if path := filepath.Join(s.dir, name); isShard && !kept[path] {
 			_ = os.Remove(path)
 		}
 	}
-}
-
-// isAbandoned goes by age, since other indexes' writers share the folder.
-func isAbandoned(entry os.DirEntry) bool {
-	if !strings.HasSuffix(entry.Name(), safefile.TempSuffix) {
-		return false
-	}
-	info, err := entry.Info()
-	return err == nil && time.Since(info.ModTime()) > time.Hour
+	safefile.RemoveAbandoned(s.dir)
 }
