@@ -47,7 +47,7 @@ func (a *app) listWaiting(v *vault.Vault) error {
 	}
 	return report(a, waitingResult{append([]gate.Ask{}, waiting...)}, func() {
 		for _, ask := range waiting {
-			a.say("%s  %s, under %s, in %s\n    %s", ask.ID, ask.Asked.Local().Format(time.DateTime), ask.Rule, ask.Dir, ask.Call)
+			a.say("%s  %s, under %s, in %s\n    %s", ask.ID, toSecond(ask.Asked), ask.Rule, ask.Dir, ask.Call)
 		}
 		if len(waiting) == 0 {
 			a.say("No call waits for a grant.")

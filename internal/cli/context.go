@@ -92,7 +92,7 @@ func (a *app) printContext(r contextResult, showText bool) {
 	rode := "would ride"
 	if r.Conversation != "" {
 		rode = "rode"
-		a.say("Conversation %s, %s: %s", r.Conversation, r.Time.Local().Format("2006-01-02 15:04"), cell(r.Prompt, 80))
+		a.say("Conversation %s, %s: %s", r.Conversation, toMinute(r.Time), cell(r.Prompt, 80))
 	}
 	a.say("%d of %d characters %s.", r.Total, r.Budget, rode)
 	rows := [][]string{{"SECTION", "CHARACTERS", "STATE"}}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -84,7 +83,7 @@ func (a *app) printCosts(sessions []doctor.Cost) {
 	}
 	rows := [][]string{{"SESSION", "CLIENT", "LAST SEEN", "BYTES", "TOKENS"}}
 	for _, s := range sessions[:min(len(sessions), shown)] {
-		rows = append(rows, []string{cmp.Or(s.Session, "unknown"), s.Client, s.Last.Local().Format(time.DateTime), fmt.Sprint(s.Bytes), fmt.Sprint("~", s.Tokens)})
+		rows = append(rows, []string{cmp.Or(s.Session, "unknown"), s.Client, toSecond(s.Last), fmt.Sprint(s.Bytes), fmt.Sprint("~", s.Tokens)})
 	}
 	a.say("\nAdded by hooks and MCP tools, estimated at %d bytes a token:", doctor.BytesPerToken)
 	a.table(rows)

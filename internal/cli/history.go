@@ -46,7 +46,7 @@ func (a *app) printHistory(entries []history.Entry) {
 	}
 	rows := [][]string{{"ID", "WHEN", "CHANGE", "NOTES"}}
 	for _, entry := range entries {
-		rows = append(rows, []string{entry.ID, entry.Time.Local().Format("2006-01-02 15:04"), cell(entry.Message, 64), firstNotes(entry.Notes)})
+		rows = append(rows, []string{entry.ID, toMinute(entry.Time), cell(entry.Message, 64), firstNotes(entry.Notes)})
 	}
 	a.table(rows)
 }

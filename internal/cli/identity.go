@@ -103,7 +103,7 @@ func (a *app) marksCommand() *cobra.Command {
 				}
 				rows := [][]string{{"WHEN", "CONVERSATION", "MARK", "WORDS"}}
 				for _, mark := range marks {
-					rows = append(rows, []string{mark.Time.Local().Format("2006-01-02 15:04"), mark.Conversation, string(mark.Vote), cell(mark.Words, 80)})
+					rows = append(rows, []string{toMinute(mark.Time), mark.Conversation, string(mark.Vote), cell(mark.Words, 80)})
 				}
 				a.table(rows)
 			})

@@ -156,7 +156,7 @@ func (a *app) pageHistoryCommand(name string, p identity.Page) *cobra.Command {
 				}
 				rows := [][]string{{"VERSION", "ID", "WHEN", "CHANGE"}}
 				for _, v := range versions {
-					rows = append(rows, []string{fmt.Sprint(v.Number), v.ID, v.Time.Local().Format("2006-01-02 15:04"), cell(v.Message, 160)})
+					rows = append(rows, []string{fmt.Sprint(v.Number), v.ID, toMinute(v.Time), cell(v.Message, 160)})
 				}
 				a.table(rows)
 			})

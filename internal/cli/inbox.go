@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -99,7 +98,7 @@ func (a *app) printProposals(proposals []hermes.Proposal, whole bool) {
 func describeEvidence(ev hermes.Evidence, text string, whole bool) string {
 	parts := []string{block.Escape(ev.Source)}
 	if !ev.Time.IsZero() {
-		parts = append(parts, ev.Time.Local().Format(time.DateTime))
+		parts = append(parts, toSecond(ev.Time))
 	}
 	if whole && ev.Transcript != "" {
 		parts = append(parts, fmt.Sprintf("%s at byte %d", ev.Transcript, ev.Offset))

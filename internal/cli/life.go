@@ -213,7 +213,7 @@ func (a *app) lifeDreamCommand() *cobra.Command {
 					a.say("There is no dream. With `dreams = true` under [life], a pass writes one that lasts 18 hours.")
 					return
 				}
-				a.say("%s\n\n%s\n\nIt lasts until %s.", dream.Label, dream.Text, dream.Expires.Local().Format("2006-01-02 15:04"))
+				a.say("%s\n\n%s\n\nIt lasts until %s.", dream.Label, dream.Text, toMinute(dream.Expires))
 			})
 		}),
 	}

@@ -58,7 +58,7 @@ func (a *app) printLog(lines []actions.LogLine) {
 	for _, l := range lines {
 		what := slices.DeleteFunc([]string{cmp.Or(l.Outcome, l.Event), l.Detail}, func(part string) bool { return part == "" })
 		rows = append(rows, []string{
-			l.Time.Local().Format(time.DateTime), string(l.Kind), l.Client, cmp.Or(l.Session[:min(len(l.Session), 8)], "-"),
+			toSecond(l.Time), string(l.Kind), l.Client, cmp.Or(l.Session[:min(len(l.Session), 8)], "-"),
 			cmp.Or(l.Rule, "-"), fmt.Sprintf("%.1f", l.LatencyMS), cell(strings.Join(what, ": "), 100),
 		})
 	}

@@ -88,7 +88,7 @@ func (a *app) restoreBackup(ctx context.Context, w *workspace.Workspace, file st
 	}
 	a.warn(a.rebuildIndexes())
 	return report(a, r, func() {
-		a.say("Restored %s as of %s; %d had to be written.", holdings(r.Summary), localTime(r.Made), r.Written)
+		a.say("Restored %s as of %s; %d had to be written.", holdings(r.Summary), toSecond(r.Made), r.Written)
 		if len(r.Extra) > 0 && !options.Force {
 			a.say("Kept %s that the backup does not have.", count(len(r.Extra), "file"))
 		}
@@ -99,7 +99,7 @@ func (a *app) restoreBackup(ctx context.Context, w *workspace.Workspace, file st
 }
 
 func (a *app) printComparison(r backup.Restored) {
-	a.say("The backup is sound: %s as of %s; %d would be written.", holdings(r.Summary), localTime(r.Made), r.Written)
+	a.say("The backup is sound: %s as of %s; %d would be written.", holdings(r.Summary), toSecond(r.Made), r.Written)
 	if !r.Own {
 		a.say("It was made in another home, so all but the project's vault needs --trust.")
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/olekukonko/tablewriter"
@@ -65,11 +66,12 @@ func (a *app) table(rows [][]string) {
 // cell makes text fit one cell of a table.
 func cell(text string, limit int) string { return textfile.Clip(textfile.OneLine(text), limit) }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+func count(n int, noun string) string { return textfile.Count(n, noun) }
+
+const minuteLayout = "2006-01-02 15:04"
+
+// toMinute and toSecond print a time in the user's zone.
+func toMinute(t time.Time) string { return t.Local().Format(minuteLayout) }
+func toSecond(t time.Time) string { return t.Local().Format(time.DateTime) }
 
 func queued(isQueued bool) string { return actions.Queued(isQueued) }

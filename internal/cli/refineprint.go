@@ -43,7 +43,7 @@ func (a *app) printCommitted(plan refine.Plan) {
 		}
 	}
 	if made == 0 {
-		a.say("Nothing was applied from the preview of %s.", plan.Made.Local().Format("2006-01-02 15:04"))
+		a.say("Nothing was applied from the preview of %s.", toMinute(plan.Made))
 		return
 	}
 	a.say("Applied %s. To undo: %s", count(made, "change"), strings.Join(undo, " && "))

@@ -58,7 +58,7 @@ func (a *app) printReviewCards(cards []review.Card) {
 		if i > 0 {
 			a.say("")
 		}
-		a.say("%s  to %s  %s  %s", c.ID, c.To, c.Made.Local().Format(minuteLayout), c.Outcome())
+		a.say("%s  to %s  %s  %s", c.ID, c.To, toMinute(c.Made), c.Outcome())
 		a.say("  | %s", strings.ReplaceAll(c.Text, "\n", "\n  | "))
 	}
 }

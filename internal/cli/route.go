@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -110,7 +109,7 @@ func (a *app) showRouteLog(w *workspace.Workspace, limit int) error {
 		rows := [][]string{{"WHEN", "PURPOSE", "LEVEL", "MODEL", "DATA", "SOURCE"}}
 		for _, d := range result.Decisions {
 			rows = append(rows, []string{
-				d.Time.Local().Format(time.DateTime), cell(cmp.Or(d.Purpose, "-"), 30), string(cmp.Or(d.Level, "-")),
+				toSecond(d.Time), cell(cmp.Or(d.Purpose, "-"), 30), string(cmp.Or(d.Level, "-")),
 				d.Name, string(d.Class), cell(routeSource(d), 160),
 			})
 		}

@@ -68,7 +68,7 @@ func (a *app) listRuns(store runlog.Store) error {
 			if run.Usage.Cost > 0 {
 				cost = fmt.Sprintf("$%.2f", run.Usage.Cost)
 			}
-			rows = append(rows, []string{run.ID, run.Updated.Local().Format("2006-01-02 15:04"), state, cmp.Or(run.Model, "-"), cost, title})
+			rows = append(rows, []string{run.ID, toMinute(run.Updated), state, cmp.Or(run.Model, "-"), cost, title})
 		}
 		a.table(rows)
 	})

@@ -90,7 +90,7 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 func (a *app) printRecords(result records.Result) {
 	a.say("%s\n", result.Notice)
 	for i, hit := range result.Hits {
-		a.say("%d. %s, %s, %s session %s%s", i+1, hit.Who, hit.Time.Local().Format("2006-01-02 15:04"), hit.Client, hit.Session, weakMark(hit.Strong))
+		a.say("%d. %s, %s, %s session %s%s", i+1, hit.Who, toMinute(hit.Time), hit.Client, hit.Session, weakMark(hit.Strong))
 		a.quoteHit(hit.Text)
 	}
 	c, backTo := result.Searched, ""

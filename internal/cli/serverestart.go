@@ -78,7 +78,7 @@ func (a *app) restart(ctx context.Context, w *workspace.Workspace, request resta
 }
 
 func attemptLine(attempt generation.Attempt) string {
-	return fmt.Sprintf("of %s %s", localTime(attempt.Asked), attempt.Words())
+	return fmt.Sprintf("of %s %s", toSecond(attempt.Asked), attempt.Words())
 }
 
 // serveGuardedCommand is how a server starts its successor, which may be of a later release.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -68,7 +67,7 @@ Exits 1 unless it answers.`,
 
 func (a *app) printServeStatus(r serveStatusResult) {
 	if h := r.Health; h != nil {
-		a.say("Server   %s, as process %d, since %s", h.Version, h.PID, localTime(h.Started))
+		a.say("Server   %s, as process %d, since %s", h.Version, h.PID, toSecond(h.Started))
 		a.say("Address  %s", cmp.Or(r.Link, r.URL))
 		a.say("Runs     %s", freshness(h.Changed))
 		a.say("Work     %s under way", count(h.Turns, "turn"))
@@ -84,12 +83,10 @@ func (a *app) printServeStatus(r serveStatusResult) {
 	}
 	var lines []string
 	for _, crash := range r.Crashes {
-		lines = append(lines, fmt.Sprintf("%s, %s, process %d: %s", localTime(crash.Time), crash.Version, crash.PID, crash.Cause))
+		lines = append(lines, fmt.Sprintf("%s, %s, process %d: %s", toSecond(crash.Time), crash.Version, crash.PID, crash.Cause))
 	}
 	a.list("Crashes in the last week, newest first (--json has their traces)", lines)
 }
-
-func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
 
 func freshness(changed []generation.Part) string {
 	if len(changed) == 0 {

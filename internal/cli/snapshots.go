@@ -50,7 +50,7 @@ func (a *app) printTasks(tasks []snapshot.Summary) {
 		if t.Worktree != "" {
 			where += " (" + t.Worktree + ")"
 		}
-		rows = append(rows, []string{string(t.ID), t.Saved.Local().Format("2006-01-02 15:04"), state, cmp.Or(t.Client, "-"), where, cell(t.Goal, 72)})
+		rows = append(rows, []string{string(t.ID), toMinute(t.Saved), state, cmp.Or(t.Client, "-"), where, cell(t.Goal, 72)})
 	}
 	a.table(rows)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -119,7 +118,7 @@ func faultLines(all []faults.Fault) (lines []string) {
 	}
 	for _, f := range slices.Backward(all) {
 		if n := times[f.Message]; n > 0 && len(lines) < shown {
-			lines = append(lines, fmt.Sprintf("%s, %s, %s: %s", f.Time.Local().Format(time.DateTime), f.During, count(n, "time"), cell(f.Message, 400)))
+			lines = append(lines, fmt.Sprintf("%s, %s, %s: %s", toSecond(f.Time), f.During, count(n, "time"), cell(f.Message, 400)))
 			delete(times, f.Message)
 		}
 	}

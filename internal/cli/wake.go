@@ -14,8 +14,6 @@ import (
 	"github.com/imback/imback/internal/textfile"
 )
 
-const minuteLayout = "2006-01-02 15:04"
-
 type wakesResult struct {
 	CheckIns []wake.Upcoming `json:"check_ins"`
 	Inbox    []wake.Waiting  `json:"inbox"`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/imback/imback/internal/faults"
 	"github.com/imback/imback/internal/hooklog"
+	"github.com/imback/imback/internal/textfile"
 )
 
 const (
@@ -82,7 +83,7 @@ func checkFaults(all []faults.Fault) Row {
 	if len(all) == 0 {
 		return fine(check, "none in the last week")
 	}
-	return row(check, Warning, "each names its cause; one that recurs while every other row is ok is worth reporting", "%s in the last week", count(len(all), "fault"))
+	return row(check, Warning, "each names its cause; one that recurs while every other row is ok is worth reporting", "%s in the last week", textfile.Count(len(all), "fault"))
 }
 
 func checkTimings(all []Timing) Row {

@@ -104,10 +104,3 @@ func Fix(ctx context.Context, opts install.Options) Report {
 	r.Fixed, r.NotFixed = append(r.Fixed, fixed...), append(r.NotFixed, notFixed...)
 	return r
 }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/vault"
 )
@@ -60,7 +61,7 @@ func checkLocks(v *vault.Vault) Row {
 		return row(check, Warning, "wait; if it is still held after five minutes, end the process that `lsof` names. Never delete a lock file",
 			"held by a live process: %s", strings.Join(held, ", "))
 	}
-	return fine(check, "%s, none held", count(len(locks), "lock"))
+	return fine(check, "%s, none held", textfile.Count(len(locks), "lock"))
 }
 
 func checkLeftovers(v *vault.Vault) Row {
@@ -74,7 +75,7 @@ func checkLeftovers(v *vault.Vault) Row {
 	if len(old) == 0 {
 		return fine(check, "none")
 	}
-	files := count(len(old), "temporary file")
+	files := textfile.Count(len(old), "temporary file")
 	return row(check, Warning, runFix, "%s left by killed runs, such as %s", files, old[0]).mendedBy(func(context.Context) (did string, err error) {
 		for _, path := range old {
 			if removeErr := os.Remove(path); !errors.Is(removeErr, fs.ErrNotExist) {

@@ -6,6 +6,7 @@ import (
 	"github.com/imback/imback/internal/block"
 	"github.com/imback/imback/internal/render"
 	"github.com/imback/imback/internal/roots"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/vault"
 )
 
@@ -45,5 +46,5 @@ func fileRow(check string, file roots.File, err error) Row {
 	if err != nil {
 		return row(check, Broken, mendIdentity, "%v", err)
 	}
-	return fine(check, "%s, sha256 %s, %s", count(file.Bytes, "byte"), file.SHA256, file.Path)
+	return fine(check, "%s, sha256 %s, %s", textfile.Count(file.Bytes, "byte"), file.SHA256, file.Path)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/imback/imback/internal/hermes"
 	"github.com/imback/imback/internal/request"
 	"github.com/imback/imback/internal/spool"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/routecards"
 	"github.com/imback/imback/routecards/build"
 	"github.com/imback/imback/snapshot"
@@ -27,7 +28,7 @@ func checkState(v *vault.Vault, dir string) []Row {
 func checkConsent(v *vault.Vault) Row {
 	const check = "check-trust"
 	if n := len(snapshot.UntrustedChecks(v)); n > 0 {
-		return row(check, Warning, "review them with `imback allow`", "%s not saved on this machine will not run", count(n, "check command"))
+		return row(check, Warning, "review them with `imback allow`", "%s not saved on this machine will not run", textfile.Count(n, "check command"))
 	}
 	return fine(check, "no stored command waits for your consent")
 }
@@ -35,11 +36,11 @@ func checkConsent(v *vault.Vault) Row {
 func checkIndex(check string, v *vault.Vault) Row {
 	rebuild := func(context.Context) (string, error) {
 		stats, err := build.Rebuild(v)
-		return "rebuilt the " + check + " of " + count(stats.Notes, "note"), err
+		return "rebuilt the " + check + " of " + textfile.Count(stats.Notes, "note"), err
 	}
 	switch notes, err := build.Verify(v); {
 	case err == nil:
-		return fine(check, "%s, checksum good", count(notes, "note"))
+		return fine(check, "%s, checksum good", textfile.Count(notes, "note"))
 	case errors.Is(err, routecards.ErrNoIndex):
 		return row(check, Warning, runFix+", or leave it to the next session", "not built yet, or built by another release").mendedBy(rebuild)
 	default:
@@ -80,13 +81,13 @@ func checkCursors(v *vault.Vault) Row {
 			return "reset the damaged cursors; transcripts are read again, and nothing is learned twice", hermes.DropDamagedCursors(v)
 		})
 	}
-	return fine(check, "%s, %d bytes yet to read", count(progress.Transcripts, "transcript"), progress.Unread)
+	return fine(check, "%s, %d bytes yet to read", textfile.Count(progress.Transcripts, "transcript"), progress.Unread)
 }
 
 func checkSpool(v *vault.Vault, dir string) Row {
 	const check = "spool"
 	waiting := spool.Waiting(v, dir)
-	switch requests := count(len(waiting), "request"); {
+	switch requests := textfile.Count(len(waiting), "request"); {
 	case len(waiting) == 0:
 		return fine(check, "no request is waiting")
 	case !spool.Ready(v, dir):

@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -41,4 +42,12 @@ func Tail(text string, limit int) string {
 // OneLine folds all white space in text into single spaces.
 func OneLine(text string) string {
 	return strings.Join(strings.Fields(text), " ")
+}
+
+// Count writes a number with its noun, such as "1 note" or "2 notes".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/textfile"
 )
 
 const help = `!status: what is running, and what waits
@@ -92,9 +93,9 @@ func (b *Bridge) stop(room ID) (string, error) {
 	}
 	switch {
 	case dropped > 1 || dropped > stopped:
-		return fmt.Sprintf("Stopped %s. %s of yours will get no answer.", count(stopped, "turn"), count(dropped, "message")), err
+		return fmt.Sprintf("Stopped %s. %s of yours will get no answer.", textfile.Count(stopped, "turn"), textfile.Count(dropped, "message")), err
 	case stopped > 0:
-		return fmt.Sprintf("Stopped %s.", count(stopped, "turn")), err
+		return fmt.Sprintf("Stopped %s.", textfile.Count(stopped, "turn")), err
 	}
 	return "Nothing was running.", err
 }
@@ -122,11 +123,4 @@ func (b *Bridge) chooseModel(c talk.Conversation, name string) error {
 		return err
 	}
 	return b.update(func(st *state) { st.Model = name })
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

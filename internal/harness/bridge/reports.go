@@ -45,7 +45,7 @@ type RoomOverview struct {
 func (r RoomOverview) String() string {
 	line := fmt.Sprintf("Room %s (%s): $%.2f today", r.Name, r.Mode, r.Spent)
 	if r.Hold != "" {
-		line += fmt.Sprintf("; %s waiting, as %s", count(r.Waiting, "message"), r.Hold)
+		line += fmt.Sprintf("; %s waiting, as %s", textfile.Count(r.Waiting, "message"), r.Hold)
 	}
 	return line + "."
 }
@@ -86,7 +86,7 @@ func (b *Bridge) status(st state) (string, error) {
 	lines := []string{
 		fmt.Sprintf("imback in %s, up since %s.", filepath.Base(w.Top()), b.started.Format(momentLayout)),
 		b.conversationStatus(len(st.Inbox)),
-		fmt.Sprintf("%s running in all. %s to review, %s to send.", count(len(b.runtime.Hub.Running()), "turn"), count(len(pending), "card"), count(overview.Unsent, "message")),
+		fmt.Sprintf("%s running in all. %s to review, %s to send.", textfile.Count(len(b.runtime.Hub.Running()), "turn"), textfile.Count(len(pending), "card"), textfile.Count(overview.Unsent, "message")),
 	}
 	for _, room := range overview.Rooms {
 		lines = append(lines, room.String())
@@ -108,7 +108,7 @@ func (b *Bridge) conversationStatus(unanswered int) string {
 	case b.isAsking():
 		doing = "waiting for your decision"
 	case unanswered > 0:
-		doing = "working, with " + count(unanswered, "message") + " to answer"
+		doing = "working, with " + textfile.Count(unanswered, "message") + " to answer"
 	}
 	return fmt.Sprintf("Our conversation is %s: %s, %d of %d tokens, $%.2f so far.", doing, status.Model, status.Tokens, status.Window, status.Usage.Cost)
 }

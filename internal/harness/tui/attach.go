@@ -7,11 +7,12 @@ import (
 
 	"github.com/imback/imback/internal/harness"
 	"github.com/imback/imback/internal/harness/talk"
+	"github.com/imback/imback/internal/textfile"
 )
 
 func (m *model) attach(path string) error {
 	if path == "" {
-		m.say("Detached " + count(len(m.composer.attached.Images), "image") + ". /image PATH attaches one.")
+		m.say("Detached " + textfile.Count(len(m.composer.attached.Images), "image") + ". /image PATH attaches one.")
 		m.composer.attached = talk.Input{}
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tui/look"
+	"github.com/imback/imback/internal/textfile"
 )
 
 const (
@@ -80,7 +81,7 @@ func (c *composer) insert(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 	if lines > pasteLines || len(text) > pasteBytes || look.Clean(text) != text {
-		label := fmt.Sprintf("[paste %d: %s]", len(c.pastes)/2+1, count(lines, "line"))
+		label := fmt.Sprintf("[paste %d: %s]", len(c.pastes)/2+1, textfile.Count(lines, "line"))
 		c.pastes = append(c.pastes, label, text)
 		text = label
 	}
@@ -150,7 +151,7 @@ func (c *composer) press(key tea.KeyPressMsg) {
 func (c *composer) box(f frame) []string {
 	box := look.Box{Border: f.Rule, Body: strings.Split(c.area.View(), "\n")}
 	if len(c.attached.Images) > 0 {
-		box.Title = f.Accent.Render(count(len(c.attached.Images), "image") + " attached")
+		box.Title = f.Accent.Render(textfile.Count(len(c.attached.Images), "image") + " attached")
 	}
 	if c.area.Value() != "" {
 		key := "Ctrl+J"

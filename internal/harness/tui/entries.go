@@ -53,11 +53,11 @@ func (p prompt) lines(f frame) (lines []string) {
 	}
 	var notes []string
 	if !f.expanded && len(lines) > promptLines+1 {
-		notes = append(notes, count(len(lines)-promptLines, "more line"))
+		notes = append(notes, textfile.Count(len(lines)-promptLines, "more line"))
 		lines = lines[:promptLines]
 	}
 	if p.images > 0 {
-		notes = append(notes, count(p.images, "image"))
+		notes = append(notes, textfile.Count(p.images, "image"))
 	}
 	if p.from != "" {
 		notes = append(notes, "from "+look.Line(p.from))
@@ -80,7 +80,7 @@ func (c carried) lines(f frame) []string {
 	for _, rode := range c.receipt.Rode {
 		names = append(names, rode.Name)
 	}
-	return notice{aside, fmt.Sprintf("Carried %s: %s", count(c.receipt.Total, "character"), strings.Join(names, ", "))}.lines(f)
+	return notice{aside, fmt.Sprintf("Carried %s: %s", textfile.Count(c.receipt.Total, "character"), strings.Join(names, ", "))}.lines(f)
 }
 
 type reply struct{ thinking, text string }
@@ -173,11 +173,4 @@ func spaced(above, below []string) []string {
 		return append(above, below...)
 	}
 	return slices.Concat(above, []string{""}, below)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

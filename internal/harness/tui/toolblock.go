@@ -10,6 +10,7 @@ import (
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tui/look"
 	"github.com/imback/imback/internal/harness/tui/markdown"
+	"github.com/imback/imback/internal/textfile"
 )
 
 // How many lines of a call are shown until Ctrl+O or /logs shows all.
@@ -52,7 +53,7 @@ func (b toolBlock) lines(f frame) []string {
 		box.Body, hidden = b.outputPreview(f, width)
 	}
 	if hidden > 0 {
-		box.Footer = f.Dim.Render(count(hidden, "more line") + " · Ctrl+O")
+		box.Footer = f.Dim.Render(textfile.Count(hidden, "more line") + " · Ctrl+O")
 	}
 	return box.Lines(f.width)
 }

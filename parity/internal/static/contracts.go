@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/imback/imback/internal/ruletext"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/parity/internal/finding"
 	"github.com/imback/imback/parity/internal/setup"
 )
@@ -21,7 +22,7 @@ func (a auditor) contracts() (rows []finding.Row) {
 		}
 		if missing := lacking(folder.Shadowed, codex); len(missing) > 0 {
 			rows = append(rows, a.ruleRow(folder.Codex, setup.Codex).Broken(orAccept("delete it, or move its text to AGENTS.md"),
-				"Codex reads it in place of AGENTS.md, and so misses %s, first line %d", plural(len(missing), "line"), missing[0]))
+				"Codex reads it in place of AGENTS.md, and so misses %s, first line %d", textfile.Count(len(missing), "line"), missing[0]))
 		}
 		for _, file := range folder.Claude {
 			if len(file.Lost) > 0 {
@@ -52,7 +53,7 @@ func (a auditor) reachesClaude(folder setup.Folder) finding.Row {
 		fix = "move them to AGENTS.md, and delete this file"
 	}
 	return a.ruleRow(folder.Codex, setup.Claude).Broken(orAccept(fix),
-		"Claude Code misses %s that Codex gets, first line %d", plural(len(missing), "line"), missing[0])
+		"Claude Code misses %s that Codex gets, first line %d", textfile.Count(len(missing), "line"), missing[0])
 }
 
 // reachesCodex judges a file that Claude Code loads and Codex does not.
@@ -76,7 +77,7 @@ func (a auditor) reachesCodex(folder setup.Folder, file setup.RuleFile, codex ma
 			cause = "Codex reads one file in a folder, and expands no import"
 		}
 		row = row.Broken(orAccept("move the text to "+a.Show(folder.Codex.Path)),
-			"Codex misses %s that Claude Code gets, first line %d: %s", plural(len(missing), "line"), missing[0], cause)
+			"Codex misses %s that Claude Code gets, first line %d: %s", textfile.Count(len(missing), "line"), missing[0], cause)
 	}
 	return []finding.Row{row}
 }

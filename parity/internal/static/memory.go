@@ -15,6 +15,7 @@ import (
 	"github.com/imback/imback/internal/library"
 	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/recheck"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/parity/internal/finding"
 	"github.com/imback/imback/parity/internal/replica"
 	"github.com/imback/imback/parity/internal/setup"
@@ -85,11 +86,11 @@ func (a auditor) regressions(ctx context.Context) finding.Row {
 		return row.Broken("correct the case", "%s", report.Problem)
 	case report.Failed > 0:
 		first := report.Results[slices.IndexFunc(report.Results, regressions.Result.Failed)]
-		return row.Broken(fix, "%s failed, first the one at %s", plural(report.Failed, "case"), first.Origin())
+		return row.Broken(fix, "%s failed, first the one at %s", textfile.Count(report.Failed, "case"), first.Origin())
 	case report.Passed == 0:
 		return row.Is(finding.NotChecked, "there is no case to run").WithFix("record one with `imback regress add`")
 	}
-	return row.Is(finding.Verified, "%s passed, %d skipped", plural(report.Passed, "case"), report.Skipped)
+	return row.Is(finding.Verified, "%s passed, %d skipped", textfile.Count(report.Passed, "case"), report.Skipped)
 }
 
 func (a auditor) libraryStaysOut(ctx context.Context, r *replica.Replica) finding.Row {

@@ -7,6 +7,7 @@ import (
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/render"
 	"github.com/imback/imback/internal/scripted"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/parity/internal/finding"
 	"github.com/imback/imback/parity/internal/replica"
 	"github.com/imback/imback/parity/internal/setup"
@@ -38,5 +39,5 @@ func (a auditor) rootsReach(ctx context.Context, r *replica.Replica, row finding
 				"%s does not get all of it %s: a hook's reply has at most %d bytes for the roots", row.Client.Title(), moment.when, render.MaxRoots)
 		}
 	}
-	return row.Is(finding.Verified, "%s came whole through the adapter, at session start and after a compaction", plural(len(r.Roots), "root"))
+	return row.Is(finding.Verified, "%s came whole through the adapter, at session start and after a compaction", textfile.Count(len(r.Roots), "root"))
 }

@@ -87,10 +87,3 @@ func (a auditor) faults() (rows []finding.Row) {
 func orAccept(fix string) string { return fix + ", or accept the difference in config.toml" }
 
 func adaptIt(name string) string { return fmt.Sprintf("run `imback parity adapt %s`", name) }
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
