@@ -15,7 +15,7 @@ type bridgesResult struct {
 	Bridges []bridge.Overview `json:"bridges"`
 }
 
-func (a *app) bridgeCommands() []*cobra.Command {
+func (a *app) bridgeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bridge",
 		Short: "Show the Telegram and Discord bridges",
@@ -31,7 +31,7 @@ rooms that wrote to the bot and are not in config. Bridges run in ` + "`imback s
 			return report(a, result, func() { a.printBridges(result.Bridges) })
 		}),
 	}
-	return []*cobra.Command{cmd, a.reviewCommand()}
+	return cmd
 }
 
 func readBridges(w *workspace.Workspace) (bridgesResult, error) {

@@ -17,7 +17,7 @@ import (
 
 const noVault = "This folder is not set up, so nothing is learned or handed on here, and no note comes unasked. `imback init` gives it a memory."
 
-func (a *app) chatCommands() []*cobra.Command {
+func (a *app) chatCommand() *cobra.Command {
 	var options talk.Options
 	var demo bool
 	cmd := &cobra.Command{
@@ -52,7 +52,7 @@ needs no key or network, and touches none of your files.`,
 	for _, other := range []string{"model", "continue", "resume"} {
 		cmd.MarkFlagsMutuallyExclusive("demo", other)
 	}
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) hasScreen() bool {

@@ -17,10 +17,6 @@ import (
 	"github.com/imback/imback/internal/redact"
 )
 
-func (a *app) contextCommands() []*cobra.Command {
-	return []*cobra.Command{a.contextCommand(), a.identityCommand()}
-}
-
 type contextResult struct {
 	carry.Receipt
 	Budget int    `json:"budget"`

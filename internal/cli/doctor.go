@@ -15,7 +15,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	var fix bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the installation and the vault's state, and show what hooks cost",
+		Short: "Check the installation and the vault, and show what hooks cost",
 		Long: `Check the programs, PATH, set-up, trust, index, journal, cursors and locks, and show
 the hooks' recent errors and timings, and the tokens added to each session.
 
@@ -53,7 +53,7 @@ func (a *app) printDoctor(r doctor.Report, fix bool) {
 		}
 	}
 	a.table(rows)
-	a.list("Hook faults in the last week, newest first", faultLines(r.Faults))
+	a.printFaults(r.Faults)
 	a.printTimings(r.Timings)
 	a.printCosts(r.Sessions)
 	a.list("Fixed", r.Fixed)

@@ -21,7 +21,7 @@ func (a *app) importCommand() *cobra.Command {
 	opts := importer.Options{Getenv: a.getenv}
 	cmd := &cobra.Command{
 		Use:   "import",
-		Short: "Start from your past sessions, rule files and the clients' own memory",
+		Short: "Start from your past sessions, rule files and the clients' memory",
 		Long: `Read this project's past transcripts, the rule files of both clients and of other
 tools, and Claude Code's and Codex's own memory. None of them is changed.
 

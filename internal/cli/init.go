@@ -20,7 +20,7 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Set this project up for Claude Code and Codex",
-		Long: `Add the rule text, hooks and skills for both clients, and create the vault.
+		Long: `Add the rule text, hooks and skills for Claude Code and Codex, and create the vault.
 Existing files keep their content. A second run changes nothing.
 
 With --global, the rule text, hooks and skills go into your own settings instead, and act
@@ -62,9 +62,9 @@ wherever there is a vault. After that, or with the plugins, init makes only the 
 	}
 	cmd.Flags().StringVar(&vaultDir, "vault", "", "keep the vault in `DIR` rather than in .imback")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the change and make none")
-	cmd.Flags().BoolVar(&global, "global", false, "set both clients up for all your projects")
+	cmd.Flags().BoolVar(&global, "global", false, "set Claude Code and Codex up for all your projects")
 	cmd.Flags().BoolVar(&standalone, "standalone", false, "also write what --global or a plugin supplies, as for teammates")
-	cmd.Flags().BoolVar(&mcp, "mcp", false, "also register imback's MCP server with both clients")
+	cmd.Flags().BoolVar(&mcp, "mcp", false, "also register imback's MCP server with Claude Code and Codex")
 	return cmd
 }
 

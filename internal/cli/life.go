@@ -18,7 +18,7 @@ type memoriesResult[T any] struct {
 	Memories []T `json:"memories"`
 }
 
-func (a *app) lifeCommands() []*cobra.Command {
+func (a *app) lifeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "life",
 		Short:   "Remember what happened over months of conversation",
@@ -36,7 +36,7 @@ func (a *app) lifeCommands() []*cobra.Command {
 		}),
 	}
 	cmd.AddCommand(a.lifePassCommand(), a.lifeRecallCommand(), a.lifeOpenCommand(), a.lifeTopicsCommand(), a.lifeDreamCommand())
-	return append([]*cobra.Command{cmd}, a.storeCommands()...)
+	return cmd
 }
 
 // inLife adapts a command that reads life memory, which it may even when that is off.

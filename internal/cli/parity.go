@@ -30,7 +30,7 @@ func (a *app) parityCommand() *cobra.Command {
 	var write, check bool
 	cmd := &cobra.Command{
 		Use:   "parity",
-		Short: "Audit whether both clients get the same rules, memory and protection",
+		Short: "Audit that Claude Code and Codex get the same rules and memory",
 		Long: `Audits rules, skills, hooks, memory, commands, plugins and MCP servers, yours as
 well as imback's. Each row is verified, adapted, unsupported, broken or not
 checked. It needs no client, and runs no command that the project names.

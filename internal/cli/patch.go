@@ -20,7 +20,7 @@ type patchResult struct {
 	Error string `json:"error,omitempty"`
 }
 
-func (a *app) patchCommands() []*cobra.Command {
+func (a *app) patchCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "patch",
@@ -42,7 +42,7 @@ and an add or a move never overwrites a file.`,
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check the patch and print its diff, but change nothing")
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) applyPatch(text []byte, dryRun bool) error {

@@ -28,11 +28,11 @@ type refineResult struct {
 	Committed bool `json:"committed"`
 }
 
-func (a *app) refineCommands() []*cobra.Command {
+func (a *app) refineCommand() *cobra.Command {
 	var options refineOptions
 	cmd := &cobra.Command{
 		Use:   "refine",
-		Short: "Improve prompts, memories, skills and subagents from recent conversations",
+		Short: "Propose prompts, memories and skills from recent conversations",
 		Long: `Show the changes that a model proposes from about 16 KB of recent messages, each
 with its evidence. The dedupe proposer finds notes that say the same, with no model.
 
@@ -57,7 +57,7 @@ the regressions. With no preview waiting, it makes one, and shows what it applie
 	cmd.Flags().BoolVar(&options.commit, "commit", false, "apply the last preview")
 	cmd.Flags().IntSliceVar(&options.only, "only", nil, "apply only the changes with these `NUMBERS`")
 	cmd.AddCommand(a.refineStatsCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) previewRefinement(ctx context.Context, w *workspace.Workspace, options refineOptions) error {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -59,38 +58,35 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "imback",
 		Short: "One shared, trustworthy memory for Claude Code and Codex",
-		Long: `imback relays your task between sessions and says STALE when the world has moved,
-brings the goal and limits back after a compaction, and offers at most three
-notes on each prompt.
+		Long: `imback gives Claude Code and Codex one shared memory. It relays your task between
+sessions and says STALE when the world has moved, brings the goal and limits back
+after a compaction, learns from your corrections, and offers at most three notes
+on each prompt. It also has a coding agent of its own, on the same memory.
 
 Exit codes: 0 fine, 1 failed, 2 wrong usage, 3 STALE.`,
-		Example:           "  imback init\n  imback remember \"Use pnpm, never npm\"\n  imback restore",
+		Example:           "  imback demo\n  imback init\n  imback remember \"Use pnpm, never npm\"\n  imback restore",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.begin() },
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	cobra.EnableCommandSorting = false
-	for _, group := range []struct {
-		title    string
-		commands []*cobra.Command
-	}{
-		{"Set-up:", []*cobra.Command{a.initCommand(), a.uninstallCommand(), a.statusCommand(), a.doctorCommand(), a.mcpCommand(), a.parityCommand(), a.allowCommand(), a.pauseCommand(), a.demoCommand(), a.pluginCommand()}},
-		{"Tasks:", []*cobra.Command{a.breakCommand(), a.restoreCommand(), a.snapshotsCommand(), a.finishCommand(), a.anchorCommand()}},
-		{"Notes:", []*cobra.Command{a.rememberCommand(), a.forgetCommand(), a.readCommand(), a.cardsCommand(), a.indexCommand(), a.regressCommand()}},
-		{"Learning:", []*cobra.Command{a.importCommand(), a.hermesCommand(), a.inboxCommand(), a.shareCommand(), a.verifyCommand(), a.historyCommand(), a.rollbackCommand()}},
-		{"Rules:", []*cobra.Command{a.checkCommand(), a.logCommand()}},
-		{"Search:", []*cobra.Command{a.libraryCommand(), a.searchCommand()}},
-		{"The runtime:", slices.Concat(a.chatCommands(), a.runCommands(), a.patchCommands(), a.routeCommands())},
-		{"Continuity:", slices.Concat(a.contextCommands(), a.lifeCommands(), a.refineCommands())},
-		{"The server:", slices.Concat(a.serveCommands(), a.wakeCommands(), a.bridgeCommands(), a.operationsCommands())},
-	} {
-		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
-		for _, cmd := range group.commands {
-			cmd.GroupID = group.title
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
 			root.AddCommand(cmd)
 		}
 	}
+	group("Set-up", a.demoCommand(), a.initCommand(), a.allowCommand(), a.pauseCommand(), a.mcpCommand(), a.pluginCommand(), a.uninstallCommand())
+	group("Upkeep", a.statusCommand(), a.doctorCommand(), a.parityCommand(), a.logCommand(), a.backupCommand())
+	group("Tasks", a.breakCommand(), a.restoreCommand(), a.snapshotsCommand(), a.finishCommand(), a.anchorCommand())
+	group("Notes and rules", a.rememberCommand(), a.forgetCommand(), a.readCommand(), a.cardsCommand(), a.indexCommand(), a.regressCommand(), a.checkCommand())
+	group("Learning", a.importCommand(), a.hermesCommand(), a.inboxCommand(), a.shareCommand(), a.verifyCommand(), a.historyCommand(), a.rollbackCommand())
+	group("Search", a.libraryCommand(), a.searchCommand())
+	group("The runtime, imback's own agent", a.chatCommand(), a.runCommand(), a.runsCommand(), a.routeCommand(), a.contextCommand(), a.patchCommand())
+	group("What the runtime keeps", a.identityCommand(), a.lifeCommand(), a.deskCommand(), a.notebookCommand(), a.drawerCommand(), a.journalCommand(), a.refineCommand())
+	group("The server", a.serveCommand(), a.wakeCommand(), a.bridgeCommand(), a.reviewCommand())
 	root.AddCommand(a.versionCommand(), a.backgroundCommand())
 	a.addVersionFlag(root)
 	a.addCompletion(root)

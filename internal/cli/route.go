@@ -15,7 +15,7 @@ import (
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
-func (a *app) routeCommands() []*cobra.Command {
+func (a *app) routeCommand() *cobra.Command {
 	var need router.Need
 	var files []string
 	var showLog bool
@@ -59,7 +59,7 @@ their ceilings. With --log, show past decisions. Exits 1 if no model may take th
 	cmd.Flags().StringArrayVar(&files, "file", nil, "decide for work that holds this `FILE` (repeats)")
 	cmd.Flags().BoolVar(&showLog, "log", false, "show past decisions, oldest first")
 	cmd.Flags().IntVar(&limit, "limit", 20, "with --log, the newest `N` decisions")
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) showBindings(bindings []router.Binding) error {

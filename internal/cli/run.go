@@ -20,10 +20,6 @@ import (
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
-func (a *app) runCommands() []*cobra.Command {
-	return []*cobra.Command{a.runCommand(), a.runsCommand()}
-}
-
 type runFlags struct {
 	options talk.Options
 	prompt  string

@@ -23,11 +23,11 @@ type serveResult struct {
 	PID   int    `json:"pid"`
 }
 
-func (a *app) serveCommands() []*cobra.Command {
+func (a *app) serveCommand() *cobra.Command {
 	var addr string
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Open the workbench, and keep the runtime reachable",
+		Short: "Serve the workbench to your browser, and run wakes and bridges",
 		Long: `Start the project's one local server, and print the link to its workbench: tasks,
 sessions, notes, the inbox, cards, parity, the log, plots and, with a model, chat.
 It listens on loopback only, and the link holds a token that lasts until it stops.
@@ -45,7 +45,7 @@ If the server is running already, this names its link and exits 1.`,
 	}
 	cmd.Flags().StringVar(&addr, "addr", "", "listen on `HOST:PORT` (default: "+server.DefaultAddr+", or a free port if that is taken)")
 	cmd.AddCommand(a.serveStatusCommand(), a.serveRestartCommand(), a.serveUnitCommand(), a.serveGuardedCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) serve(ctx context.Context, w *workspace.Workspace, addr string) error {

@@ -17,7 +17,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
 		Short:   "Show the set-up, the vault and what went wrong",
-		Long:    "Show whether each client will run the hooks, what the vault holds, and the hooks' recent faults.\nExits 1 only if the vault does not open.",
+		Long:    "Show whether each client will run the hooks, what the vault holds, and recent faults.\nExits 1 only if the vault does not open.",
 		Example: "  imback status\n  imback status --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -65,7 +65,7 @@ func (a *app) printStatus(r health.Report) {
 	a.list("Problems", r.Problems)
 	a.list("To review", reviewLines(r.Review))
 	a.list("Pins that do not fit", unfit)
-	a.list("Hook faults in the last week, newest first", faultLines(r.Faults))
+	a.printFaults(r.Faults)
 }
 
 func (a *app) list(heading string, lines []string) {
@@ -109,9 +109,10 @@ func named[T ~string](what string, names []T) []string {
 	return []string{what + ": " + strings.Join(first, ", ")}
 }
 
-// faultLines shows each fault once, however often it recurred.
-func faultLines(all []faults.Fault) (lines []string) {
+// printFaults shows each fault once, however often it recurred.
+func (a *app) printFaults(all []faults.Fault) {
 	const shown = 10
+	var lines []string
 	times := map[string]int{}
 	for _, f := range all {
 		times[f.Message]++
@@ -125,5 +126,5 @@ func faultLines(all []faults.Fault) (lines []string) {
 	if len(times) > 0 {
 		lines = append(lines, fmt.Sprintf("%d more in `imback status --json`", len(times)))
 	}
-	return lines
+	a.list("Faults in the last week, newest first", lines)
 }

@@ -19,10 +19,6 @@ type itemsResult[Item any] struct {
 	Items []Item `json:"items"`
 }
 
-func (a *app) storeCommands() []*cobra.Command {
-	return []*cobra.Command{a.deskCommand(), a.notebookCommand(), a.drawerCommand(), a.journalCommand()}
-}
-
 // openStores writes in the name of the agent whose shell runs the command, if there is one.
 func (a *app) openStores(w *workspace.Workspace) (*stores.Stores, error) {
 	a.refreshNotes(w)
@@ -117,7 +113,7 @@ func (a *app) deskCommand() *cobra.Command {
 	note.Flags().StringVar(&about, "about", "", "any `NAME` of the person that it is about")
 	person.Flags().StringArrayVar(&aliases, "alias", nil, "another `NAME` of the same person (repeats)")
 	cmd := storeLister(a, &cobra.Command{
-		Use: "desk", Short: "Pins, notes and people that the runtime carries by relevance",
+		Use: "desk", Short: "Keep pins, notes and people at hand",
 		Long:    "List the desk. `imback forget ID` takes something off it.",
 		Example: "  imback desk\n  imback desk --find audit",
 	}, (*stores.Stores).Desk)
@@ -146,7 +142,7 @@ func (a *app) notebookCommand() *cobra.Command {
 	var only string
 	var superseded bool
 	cmd := storeLister(a, &cobra.Command{
-		Use: "notebook", Short: "An append-only record of what was seen, thought and tried",
+		Use: "notebook", Short: "Record what was seen, thought and tried",
 		Example: "  imback notebook --type question\n  imback notebook --find cache --superseded",
 	}, func(s *stores.Stores, search stores.Search) ([]stores.Entry, error) {
 		if err := stores.EntryType(only).Check(); only != "" && err != nil {
@@ -180,7 +176,7 @@ func (a *app) drawerCommand() *cobra.Command {
 		RunE:    a.inWorkspace(a.verifyDrawer),
 	}
 	cmd := storeLister(a, &cobra.Command{
-		Use: "drawer", Short: "Exact words, each checked against a real message",
+		Use: "drawer", Short: "Keep exact words, each checked against a real message",
 		Example: "  imback drawer\n  imback drawer --find release",
 	}, (*stores.Stores).Drawer)
 	cmd.AddCommand(keep, verify)
@@ -204,7 +200,7 @@ func (a *app) verifyDrawer(ctx context.Context, w *workspace.Workspace, _ []stri
 
 func (a *app) journalCommand() *cobra.Command {
 	cmd := storeLister(a, &cobra.Command{
-		Use: "journal", Short: "A dated journal that only grows",
+		Use: "journal", Short: "Write down what each day was like",
 		Example: "  imback journal --limit 3\n  imback journal --find \"last week\"",
 	}, (*stores.Stores).Journal)
 	cmd.AddCommand(storeWriter(a, "journal", &cobra.Command{

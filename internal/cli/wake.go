@@ -19,7 +19,7 @@ type wakesResult struct {
 	Inbox    []wake.Waiting  `json:"inbox"`
 }
 
-func (a *app) wakeCommands() []*cobra.Command {
+func (a *app) wakeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "wake",
 		Short: "Arrange for the runtime to work while you are away",
@@ -39,7 +39,7 @@ carried out by ` + "`imback serve`, or once by `imback wake run`.",
 		}),
 	}
 	cmd.AddCommand(a.wakeAddCommand(), a.wakeCancelCommand(), a.wakeRingCommand(), a.wakeRunCommand(), a.wakeLogCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) withWakes(run func(book *wake.Book, args []string) error) func(*cobra.Command, []string) error {

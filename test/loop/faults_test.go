@@ -57,7 +57,7 @@ func TestABadPayloadIsLoggedAndHarmsNothing(t *testing.T) {
 		}
 	}
 	harmless(t, b, b.Command(t.Context(), "imback-hook", "claude", "--unknown"), nil)
-	has(t, b.Imback("status"), "Hook faults", "--unknown", "gave up waiting")
+	has(t, b.Imback("status"), "Faults in the last week", "--unknown", "gave up waiting")
 }
 
 func TestOddButWholePayloadsAreAnswered(t *testing.T) {
@@ -92,7 +92,7 @@ func TestACorruptIndexIsLoggedAndRebuilt(t *testing.T) {
 	b.Sh(`for f in .imback/cache/*; do case $f in *.lock) ;; *) head -c 100 "$f" > cut && mv cut "$f";; esac; done`)
 	c := b.Session("claude", "s1")
 	sandbox.Eventually(t, "the card", func() bool { return c.Prompt(related).Size > 0 })
-	has(t, b.Imback("status"), "Hook faults", ".imback/cache/")
+	has(t, b.Imback("status"), "Faults in the last week", ".imback/cache/")
 }
 
 func TestDamagedStateIsNamedAndSpoilsNothingElse(t *testing.T) {
@@ -139,7 +139,7 @@ func TestAnUnwritableVaultStillServesCardsAndAnchorsAndNeverHalts(t *testing.T) 
 	reply := harmless(t, b, run("imback-hook", "claude"), strings.NewReader(string(write)))
 	has(t, reply, "additionalContext", "Never push to main.")
 	lacks(t, reply, "deny")
-	has(t, b.Run(run("imback", "status")).Stdout, "not writable", "Hook faults", "permission denied")
+	has(t, b.Run(run("imback", "status")).Stdout, "not writable", "Faults in the last week", "permission denied")
 }
 
 func TestACommandThatCannotWriteTheVaultLeavesItToTheNextHook(t *testing.T) {

@@ -17,10 +17,10 @@ import (
 	"github.com/imback/imback/vault"
 )
 
-func (a *app) operationsCommands() []*cobra.Command {
+func (a *app) backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backup [FILE]",
-		Short: "Save the project's vault, your personal one and the runtime's state in one file",
+		Short: "Save the vaults and the runtime's state in one file, or restore it",
 		Long: `Write a tar.gz that only you can read, with the project's vault, your personal vault
 and the runtime's conversations and wakes. Hooks and the server may go on working.
 FILE must be new. If it is a folder or is left out, the name is chosen for you.`,
@@ -44,7 +44,7 @@ FILE must be new. If it is a folder or is left out, the name is chosen for you.`
 		}),
 	}
 	cmd.AddCommand(a.backupRestoreCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) backupRestoreCommand() *cobra.Command {
