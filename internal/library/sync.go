@@ -153,7 +153,8 @@ func read(f file) reading {
 		r.state.Problem = fmt.Sprintf("over the limit of %d MiB; split it", maxDocument>>20)
 		return r
 	}
-	if !safefile.Settled(f.modified(), time.Now()) {
+	// A file that is dated well ahead would otherwise be read at every search.
+	if !safefile.Settled(f.modified(), time.Now()) && time.Until(f.modified()) < 3*time.Second {
 		r.state.Stamp = stamp{}
 	}
 	// The file may have become a link since it was listed.

@@ -14,7 +14,7 @@ func Settled(modified, now time.Time) bool {
 	if modified.Nanosecond() == 0 {
 		tick += 2 * time.Second // FAT counts in two seconds, HFS+ and ext3 in one
 	}
-	return now.Sub(modified).Abs() > tick
+	return now.Sub(modified) > tick
 }
 
 // RemoveAbandoned deletes what killed writers left half written in dir. Age

@@ -15,8 +15,7 @@ func TestACoarseClockTakesLongerToSettle(t *testing.T) {
 	}{
 		{fine, 10 * time.Millisecond, false},
 		{fine, time.Second, true},
-		{fine, -10 * time.Millisecond, false},
-		{fine, -time.Hour, true},
+		{fine, -time.Hour, false},
 		{coarse, 2 * time.Second, false},
 		{coarse, 3 * time.Second, true},
 	} {

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/imback/imback/internal/frontmatter"
 	"github.com/imback/imback/internal/harness/kept"
 	"github.com/imback/imback/internal/harness/life/datecue"
 	"github.com/imback/imback/internal/hermes"
 	"github.com/imback/imback/internal/notefile"
 	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/vault"
-	"github.com/imback/imback/vault/parse"
 )
 
 const journalFolder = "local/journal/"
@@ -61,7 +61,8 @@ func (s *Stores) Append(ctx context.Context, text string) (day JournalDay, err e
 		case len(data) == 0:
 			data = kept.New(notekind.Journal, "Journal, "+date, entry)
 		default:
-			if data, err = appended(data, "\n"+entry); err == nil && parse.KeysOf(data).Text("kind") == "" {
+			data, err = appended(data, "\n"+entry)
+			if keys, _ := frontmatter.Of(data); err == nil && keys.Text("kind") == "" {
 				// The user began the page, as an editor's daily note.
 				data, err = notefile.Set(data, notefile.Field{Key: "kind", Value: string(notekind.Journal)})
 			}
