@@ -29,7 +29,7 @@ func (a *app) hermesRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Learn from what is new in the transcripts",
-		Long: `Do now what the hooks do after each turn. A transcript of either client that is
+		Long: `Do now what the hooks do after each turn. A transcript of any client that is
 named, and that imback has not seen, is read from its start.`,
 		Example: "  imback hermes run\n  imback hermes run --transcript ~/.codex/sessions/2026/12/25/rollout-....jsonl",
 		Args:    cobra.NoArgs,
