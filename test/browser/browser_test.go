@@ -50,6 +50,9 @@ func startBrowser() (context.Context, error) {
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		// A headless browser has no mouse unless it is told so.
 		chromedp.Flag("blink-settings", "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"),
+		// Frames are drawn in software, so an animation is dear, and so is a process for each page that was left.
+		chromedp.Flag("force-prefers-reduced-motion", true),
+		chromedp.Flag("process-per-site", true), chromedp.Flag("disable-back-forward-cache", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, stop := chromedp.NewContext(allocator)
@@ -63,17 +66,34 @@ type tab struct {
 	ctx context.Context
 }
 
-// open follows the link that the server printed, with storage of its own.
+// idle holds the windows that tests have finished with, since a new one costs more than most tests do.
+var idle = make(chan context.Context, 64)
+
+func takeWindow() (context.Context, error) {
+	select {
+	case window := <-idle:
+		return window, nil
+	default:
+	}
+	shared, err := browser()
+	if err != nil {
+		return nil, err
+	}
+	window, _ := chromedp.NewContext(shared, chromedp.WithNewBrowserContext()) // it ends with the browser
+	return window, chromedp.Do(window)
+}
+
+// open follows the link that the server printed, with empty storage.
 func open(t testing.TB, s *served.Server) tab {
 	t.Helper()
 	if findChromium() == "" && os.Getenv("CI") == "" {
 		t.Skip("chromium is not on PATH")
 	}
-	shared, err := browser()
+	window, err := takeWindow()
 	if err != nil {
 		t.Fatal(err)
 	}
-	ctx, closeTab := chromedp.NewContext(shared, chromedp.WithNewBrowserContext())
+	ctx, leave := context.WithCancel(window)
 	messages := chromedp.Console(ctx)
 	var listening sync.WaitGroup
 	listening.Go(func() {
@@ -85,8 +105,13 @@ func open(t testing.TB, s *served.Server) tab {
 			}
 		}
 	})
-	t.Cleanup(func() { closeTab(); listening.Wait() })
 	page := tab{t, ctx}
+	t.Cleanup(func() {
+		defer listening.Wait()
+		defer leave()
+		page.do(chromedp.Evaluate[chromedp.Void]("localStorage.clear(); sessionStorage.clear()"), chromedp.Navigate("about:blank"))
+		idle <- window
+	})
 	page.do(chromedp.EmulateViewport(1280, 800), chromedp.Navigate(s.Link))
 	return page
 }
@@ -119,7 +144,7 @@ func (p tab) text() string { return evaluate[string](p, "document.body.innerText
 // until waits for an expression to hold, across a reload too.
 func (p tab) until(expression string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(40 * time.Millisecond) {
 		if holds, _ := chromedp.Run(p.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")")); holds {
 			return
 		} else if time.Now().After(deadline) {
