@@ -105,6 +105,7 @@ func TestChatStopsAtEscCtrlCAndStop(t *testing.T) {
 	term.Shows("Ctrl+C again exits")
 	term.Type(keys.Ctrl('c'))
 	term.Exits(0)
+	w.chat("--continue").Shows("Slow one", "Stopped.", "Slow two", "Stopped.")
 }
 
 func TestChatApprovalsShowWhatIsAskedAndKeepTheDraft(t *testing.T) {
