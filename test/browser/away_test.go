@@ -30,7 +30,7 @@ func TestWakesCardsAndAFailedRestartAreInView(t *testing.T) {
 	b.Imback("wake", "add", "--every", "1d", "--send", "Tell me if main is red")
 	w := must(workspace.Locate(b.Project, b.Home, func(string) string { return "" }, func(string) {}))
 	team := review.Place{Platform: "discord", Name: "team", ID: "7"}
-	must(review.Open(w).Propose(team, "Please do not merge today."))
+	must(review.Open(w).Propose(team, "Please do not merge\ntoday."))
 	must(review.Open(w).Propose(team, "Main is **red**.\nI am looking at it."))
 	page := open(t, served.Start(t, b))
 	must(0, generation.RestartsOf(w).Update(func(r *generation.Restarts) error {
@@ -48,9 +48,12 @@ func TestWakesCardsAndAFailedRestartAreInView(t *testing.T) {
 	page.tour("phone", away)
 	page.do(chromedp.EmulateViewport(1280, 800))
 
-	page.keys("j\t\r")
+	page.click("Approve")
 	page.sees("approved, and waiting to be sent")
-	page.click("Decline")
+	// The other card is now under the pointer, where a double click would end.
+	at := evaluate[[2]float64](page, "window.target")
+	page.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2)))
+	page.keys("\t\r")
 	page.sees("declined")
 	sandbox.Has(t, b.Imback("review", "--all"), "declined", "Please do not merge", "approved", "Main is")
 	page.click("Cancel")

@@ -132,12 +132,17 @@ func TestTheModelArrangesACheckInAndTheReserveHoldsWakesButNotTheUser(t *testing
 
 func TestAWakeThatIsCancelledOnItsWaySendsNothing(t *testing.T) {
 	release := make(chan struct{})
-	w := newWakeWorld(t, "", strict.Reply{Text: "Too late.", Hold: release})
+	w := newWakeWorld(t, "", strict.Reply{Text: "Too late.", Hold: release}, strict.Reply{Text: "Endless", Hold: make(chan struct{})})
 	id := w.checkInNow("--send", "Remind me")
-	served.Start(t, w.Box)
+	w.checkInNow("--send", "Remind me again")
+	s := served.Start(t, w.Box)
 	sandbox.Eventually(t, "the model is asked", func() bool { return len(w.model.Requests()) == 1 })
 	w.Imback("wake", "cancel", id)
 	close(release)
-	sandbox.Eventually(t, "the wake is logged", func() bool { return w.results() != "" })
-	sandbox.Has(t, w.results(), "[kept Too late.]")
+
+	sandbox.Eventually(t, "the model is asked again", func() bool { return len(w.model.Requests()) == 2 })
+	started := served.Call[struct{ Inbox []wake.Waiting }](s, "/api/away", nil).Inbox[0]
+	served.Call[struct{}](s, "/api/wakes/"+started.ID+"/cancel", struct{}{})
+	sandbox.Eventually(t, "the second is stopped", func() bool { return strings.Contains(w.results(), "[stopped") })
+	sandbox.Has(t, w.results(), "[kept Too late.][stopped")
 }

@@ -143,7 +143,7 @@ func TestSearchFindsStemsPartsOfTitlesAndTheRuntimesNotes(t *testing.T) {
 func TestOutsideAProjectTheWorkbenchShowsThePersonalVault(t *testing.T) {
 	t.Parallel()
 	s := served.Start(t, sandbox.Empty(t))
-	expectAnswer(t, s, "/api/tasks", nil, http.StatusNotFound, "imback init")
+	expectAnswer(t, s, "/api/tasks", nil, http.StatusPreconditionFailed, "imback init")
 	expectAnswer(t, s, "/api/notes", map[string]string{"text": "Answer briefly"}, http.StatusOK)
 	expectAnswer(t, s, "/api/notes?scan=1", nil, http.StatusOK, "Answer briefly", `"total":1`)
 	for _, path := range []string{"/api/overview", "/api/inbox", "/api/history", "/api/log", "/api/plots", "/api/chats"} {

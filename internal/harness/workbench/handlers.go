@@ -77,7 +77,9 @@ func (b *bench) inProject(next http.HandlerFunc) http.HandlerFunc {
 	if b.InProject() {
 		return next
 	}
-	return func(w http.ResponseWriter, _ *http.Request) { fail(w, vault.ErrNotFound) }
+	return func(w http.ResponseWriter, _ *http.Request) {
+		fail(w, refusef(http.StatusPreconditionFailed, "this page is about a project; run `imback init` in one, and start `imback serve` there"))
+	}
 }
 
 func fail(w http.ResponseWriter, err error) {

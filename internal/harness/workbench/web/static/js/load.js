@@ -23,10 +23,13 @@ export async function load(place, signal, draw) {
   if (wanted instanceof HTMLElement) wanted.focus({ preventScroll: true });
 }
 
+/** The refusals that another try would not mend, by status. @type {Record<number, string>} */
+const lasting = { 404: "Not found", 412: "This folder is not set up" };
+
 /** @param {unknown} error @param {() => unknown} retry */
 function failure(error, retry) {
-  const missing = error instanceof Refusal && error.status === 404;
-  const state = empty("alert", missing ? "Not found" : "That did not load", "", !missing && button("Try again", retry));
+  const title = error instanceof Refusal && lasting[error.status];
+  const state = empty("alert", title || "That did not load", "", !title && button("Try again", retry));
   state.querySelector("p")?.append(...explain(error));
   state.role = "alert";
   return state;

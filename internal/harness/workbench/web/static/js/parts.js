@@ -69,6 +69,9 @@ export function explain(error) {
   return withCode(/^[a-z]+ /.test(message) ? capital(message) : message);
 }
 
+/** @type {HTMLElement | undefined} */
+let lastClicked;
+
 /**
  * A button that runs one action at a time, and says so if it fails.
  * @param {Child} label
@@ -77,7 +80,10 @@ export function explain(error) {
  */
 export function button(label, action, attributes = {}) {
   const made = h("button", { type: "button", ...attributes }, label);
-  made.addEventListener("click", async () => {
+  made.addEventListener("click", async (event) => {
+    // The second half of a double click must not approve whatever the first has moved under the pointer.
+    if (event.detail > 1 && made !== lastClicked) return;
+    lastClicked = made;
     // Disabling it would drop the keyboard's focus.
     if (made.ariaBusy === "true") return;
     made.ariaBusy = "true";

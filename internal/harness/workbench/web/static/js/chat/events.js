@@ -18,7 +18,7 @@ export function drawEvent(event) {
 
 /** @param {Api.Event} event */
 const drawPrompt = ({ text, from, images, time }) =>
-  h("div", { class: "prompt" }, h("p", { class: "words" }, text), facts(from && `from ${from}`, Boolean(images) && count(images ?? 0, "image"), ago(time)));
+  h("div", { class: from ? "prompt foreign" : "prompt" }, h("p", { class: "words" }, text), facts(from && `from ${from}`, Boolean(images) && count(images ?? 0, "image"), ago(time)));
 
 /** @param {Api.Event} event */
 function drawReply(event) {

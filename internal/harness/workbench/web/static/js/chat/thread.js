@@ -48,7 +48,9 @@ export async function drawThread(id, signal, onPhase) {
   const header = h("header");
   const controls = settings((changed) => change(`${path}/settings`, changed));
   const saved = transcript(path, page);
-  const box = composer(id, (message) => change(`${path}/messages`, message), controls.node, () => change(`${path}/stop`));
+  const stop = () => change(`${path}/stop`);
+  const box = composer(id, (message) => change(`${path}/messages`, message), controls.node, stop);
+  const stopButton = button("Stop", stop, { hidden: true });
   const [live, approvals] = [h("div", { class: "live" }), h("div")];
   let phase = "";
 
@@ -67,6 +69,7 @@ export async function drawThread(id, signal, onPhase) {
     saved.append(update.events);
     showStatus(update.status);
     box.setRunning(update.running);
+    stopButton.hidden = !update.running;
     fill(live, update.running || update.status.busy ? drawLive(update) : update.status.ending === "interrupted" && drawInterrupted(path, !update.status.channel));
     // Drawing an approval again would drop what has been typed into it.
     const next = [update.running, ...(update.approvals ?? []).map((approval) => approval.id)].join();
@@ -80,7 +83,7 @@ export async function drawThread(id, signal, onPhase) {
   note(page.events);
   showStatus(page.status);
   follow(path, page.events.at(-1)?.seq ?? 0, signal, { update, lost });
-  const elsewhere = page.status.channel && callout("plain", `This conversation belongs to ${page.status.channel}, and can only be read here.`);
+  const elsewhere = page.status.channel && callout("plain", h("span", {}, `This conversation belongs to ${page.status.channel}, and can only be read here.`), stopButton);
   return h("div", { class: "thread" },
     header,
     h("div", { class: "scroll", tabindex: 0, "aria-label": "Messages" }, h("div", { class: "messages" }, saved.node, live)),
