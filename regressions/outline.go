@@ -6,7 +6,8 @@ import (
 )
 
 // outline gives the lines of a document's tables and keys, which the TOML
-// library keeps to itself.
+// library keeps to itself. Unlike the policy's outline it reads each line once,
+// since this file may be megabytes long.
 type outline struct {
 	top   place
 	cases []place

@@ -34,7 +34,7 @@ func planTool() tool.Tool {
 		if first == "" {
 			return tool.Action{}, errors.New("the plan is empty; write it out in `plan`")
 		}
-		action := harmless(title(strings.TrimLeft(first, "# ")), func(context.Context) (string, error) {
+		action := tool.Reading(title(strings.TrimLeft(first, "# ")), func(context.Context) (string, error) {
 			return "The user approved the plan. Carry it out.", nil
 		})
 		action.Diff, action.Consent = in.Plan, tool.Always
@@ -64,7 +64,7 @@ func todoTool() tool.Tool {
 			}
 			fmt.Fprintf(&list, "- [%s] %s\n", mark, textfile.OneLine(item.Text))
 		}
-		return harmless(fmt.Sprintf("%d of %d done", done, len(in.Items)), func(context.Context) (string, error) { return list.String(), nil }), nil
+		return tool.Reading(fmt.Sprintf("%d of %d done", done, len(in.Items)), func(context.Context) (string, error) { return list.String(), nil }), nil
 	})
 }
 

@@ -32,9 +32,9 @@ func (c *Conversation) reopenTool() tool.Tool {
 		case (in.Summary == 0) == (in.Call == ""):
 			return tool.Action{}, errors.New("give either `summary` or `call`")
 		case in.Call != "":
-			return harmless("call "+in.Call, func(context.Context) (string, error) { return c.reopenCall(in.Call) }), nil
+			return tool.Reading("call "+in.Call, func(context.Context) (string, error) { return c.reopenCall(in.Call) }), nil
 		}
-		return harmless(fmt.Sprint("summary ", in.Summary), func(context.Context) (string, error) { return c.reopenSummary(in) }), nil
+		return tool.Reading(fmt.Sprint("summary ", in.Summary), func(context.Context) (string, error) { return c.reopenSummary(in) }), nil
 	})
 }
 

@@ -88,7 +88,7 @@ func (c *Conversation) prepareSubrun(in subrunArguments, isErrand bool) (tool.Ac
 		return tool.Action{}, err
 	}
 	// What a fork does is approved and checked call by call.
-	return harmless(run.ID()+": "+title(in.Task), func(ctx context.Context) (string, error) {
+	return tool.Reading(run.ID()+": "+title(in.Task), func(ctx context.Context) (string, error) {
 		return c.current.subrun(ctx, Child{Run: run, Role: role, Options: talk.Options{Level: cmp.Or(level, role.Level)}}, in.Task)
 	}), nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/tool"
 )
@@ -67,7 +66,7 @@ func (b *toolbox) loader() tool.Tool {
 		description += "\n- " + group.Name + ": " + group.Description
 	}
 	return tool.New(loadTool, description, func(_ context.Context, in loadArguments) (tool.Action, error) {
-		return harmless(in.Group, func(ctx context.Context) (string, error) {
+		return tool.Reading(in.Group, func(ctx context.Context) (string, error) {
 			tools, err := b.load(ctx, in.Group)
 			if err != nil {
 				return "", err
@@ -80,14 +79,6 @@ func (b *toolbox) loader() tool.Tool {
 			return text.String(), nil
 		}), nil
 	})
-}
-
-// harmless is an action that changes nothing outside the conversation.
-func harmless(title string, run func(context.Context) (string, error)) tool.Action {
-	return tool.Action{Title: title, Consent: tool.Never, Effects: hooks.Tool{ReadOnly: true}, Run: func(ctx context.Context) (tool.Output, error) {
-		text, err := run(ctx)
-		return tool.Output{Text: text}, err
-	}}
 }
 
 // load needs no record of earlier processes: a group loads on its first use too.
