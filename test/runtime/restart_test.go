@@ -131,27 +131,25 @@ func TestARestartBringsAServerUpToDateAndLaterOnesReuseItsGuard(t *testing.T) {
 }
 
 func TestWhatFailsItsTrialLeavesTheServerAloneAndTheErrorInView(t *testing.T) {
-	for name, c := range map[string]struct{ config, program, want string }{
-		"config that does not parse":    {config: "[runtime", want: "config.toml:"},
-		"table that only a turn reads":  {config: "[runtime]\nmax_steps = 0", want: "max_steps must be 1 or more"},
-		"program that dies as it boots": {program: "echo 'no such library' >&2; exit 3", want: "(exit status 3): no such library"},
+	o := operate(t, strict.Script())
+	before := o.health().PID
+	personal := filepath.Join(userdir.Of(o.Home).PersonalVault(), "config.toml")
+	for _, c := range []struct{ config, program, want string }{
+		{config: "[runtime", want: "config.toml:"},
+		{config: "[runtime]\nmax_steps = 0", want: "max_steps must be 1 or more"}, // only a turn reads this table
+		{program: "echo 'no such library' >&2; exit 3", want: "(exit status 3): no such library"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			o := operate(t, strict.Script())
-			before := o.health().PID
-			personal := filepath.Join(userdir.Of(o.Home).PersonalVault(), "config.toml")
-			if o.Write(personal, "format = 1\n"+c.config); c.program != "" {
-				o.install(c.program)
-			}
-			sandbox.Has(t, o.restart("1h", generation.Rejected).Error, c.want)
-			if h := o.health(); h.PID != before || h.Status != "degraded" || h.UpToDate || !strings.HasSuffix(o.Sh(fmt.Sprintf("cat %q", personal)), c.config) {
-				t.Errorf("got %+v", h)
-			}
-			sandbox.Has(t, o.Imback("serve", "status"), "failed its trial", c.want)
-			sandbox.Has(t, o.Try("status").Stdout, "failed its trial", c.want)
-			sandbox.Has(t, healthAt(t, o.server.URL), `"failed_restart":{"stage":"rejected"`)
-			sandbox.Lacks(t, healthAt(t, o.server.URL), c.want, o.Home, o.Project)
-		})
+		if o.Write(personal, "format = 1\n"+c.config); c.program != "" {
+			o.install(c.program)
+		}
+		sandbox.Has(t, o.restart("1h", generation.Rejected).Error, c.want)
+		if h := o.health(); h.PID != before || h.Status != "degraded" || h.UpToDate || !strings.HasSuffix(o.Sh(fmt.Sprintf("cat %q", personal)), c.config) {
+			t.Errorf("with %+v, got %+v", c, h)
+		}
+		sandbox.Has(t, o.Imback("serve", "status"), "failed its trial", c.want)
+		sandbox.Has(t, o.Try("status").Stdout, "failed its trial", c.want)
+		sandbox.Has(t, healthAt(t, o.server.URL), `"failed_restart":{"stage":"rejected"`)
+		sandbox.Lacks(t, healthAt(t, o.server.URL), c.want, o.Home, o.Project)
 	}
 }
 
