@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) host(w *workspace.Workspace) restart.Host {
-	return restart.Host{Workspace: w, Stderr: a.stderr, Build: func(w *workspace.Workspace, addr string) (*server.Server, error) {
+	return restart.Host{Workspace: w, Environment: os.Environ(), Stderr: a.stderr, Build: func(w *workspace.Workspace, addr string) (*server.Server, error) {
 		s, err := server.Listen(w, addr, harness.Opener(w))
 		if err != nil {
 			return nil, err

@@ -3,11 +3,16 @@ package harness
 import (
 	"context"
 	"fmt"
+	"os"
+	"slices"
 
 	"github.com/imback/imback/internal/harness/bridge"
 	"github.com/imback/imback/internal/harness/bridge/discord"
 	"github.com/imback/imback/internal/harness/bridge/telegram"
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/loop"
 	"github.com/imback/imback/internal/harness/review"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/server"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
@@ -20,13 +25,45 @@ func (k *kit) addBridges() error {
 	all, err := bridge.Configured(k.Workspace)
 	var destinations []review.Destination
 	for _, settings := range all {
-		destinations = append(destinations, settings.Destinations()...)
+		destinations = append(destinations, settings.Destinations(k.class)...)
 	}
 	if len(destinations) > 0 {
 		tools := review.Open(k.Workspace).Tools(destinations)
 		k.groups = append(k.groups, tool.Fixed("messages", "Propose a message to a group chat, for the user to approve", tools...))
 	}
 	return err
+}
+
+// underCeiling returns the opener for a conversation and its sub-runs. A bridge's
+// is a standing one, and data above the platform's ceiling would silence it for good.
+func (o *opener) underCeiling(channel string) (*opener, error) {
+	if channel == "" {
+		return o, nil
+	}
+	all, err := bridge.Configured(o.w)
+	at := slices.IndexFunc(all, func(s bridge.Settings) bool { return s.OwnerChannel() == channel })
+	if at < 0 {
+		return o, err
+	}
+	capped := *o
+	capped.routes = func() (loop.Router, error) {
+		routes, err := o.routes()
+		return cappedRouter{routes, all[at]}, err
+	}
+	return &capped, nil
+}
+
+// cappedRouter admits only what a platform may be sent too.
+type cappedRouter struct {
+	loop.Router
+	platform bridge.Settings
+}
+
+func (c cappedRouter) Admit(route router.Route, class llm.Class) (router.Route, error) {
+	if err := c.platform.Admit(class); err != nil {
+		return route, err
+	}
+	return c.Router.Admit(route, class)
 }
 
 // ServeBridges adds a bridge for each platform in config. One without its token stops nothing else.
@@ -56,6 +93,8 @@ func openBridge(runtime bridge.Runtime, settings bridge.Settings) (*bridge.Bridg
 	if err != nil {
 		return nil, err
 	}
+	// Git, with a repository's hooks, and all else that the server starts would inherit it.
+	_ = os.Unsetenv(settings.TokenVariable)
 	var platform bridge.Platform
 	if settings.Platform() == string(layout.Telegram) {
 		platform, err = telegram.New(settings, token)

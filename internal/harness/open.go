@@ -41,7 +41,11 @@ func Opener(w *workspace.Workspace, options ...Option) talk.Opener {
 		if err != nil {
 			return nil, err
 		}
-		conversation, err := o.assemble(loop.Child{Run: run, Options: options})
+		capped, err := o.underCeiling(run.State().Channel)
+		if err != nil {
+			return nil, err
+		}
+		conversation, err := capped.assemble(loop.Child{Run: run, Options: options})
 		if err != nil {
 			return nil, err
 		}

@@ -49,7 +49,7 @@ func WakeRunner(w *workspace.Workspace, turns *hub.Hub) (wake.Runner, error) {
 		Turn: func(ctx context.Context, options talk.Options, input talk.Input) (talk.Outcome, error) {
 			return turns.Send(ctx, options, input, talk.User{})
 		},
-		Deliver:   func(_ context.Context, key, text string) error { return tellOwner(w, key, text) },
+		Deliver:   func(from wake.Source, key, text string) error { return tellOwner(w, from, key, text) },
 		LastHeard: func() (time.Time, error) { return lastHeard(w) },
 	}
 	passes, err := nightlyPasses(w)
@@ -62,9 +62,9 @@ func WakeRunner(w *workspace.Workspace, turns *hub.Hub) (wake.Runner, error) {
 	return runner, err
 }
 
-// tellOwner sends the words by a bridge, or else leaves them for the owner's next prompt, in any client.
-func tellOwner(w *workspace.Workspace, key, text string) error {
-	if queued, err := bridge.TellOwner(w, key, text); queued || err != nil {
+// tellOwner gives the words to a bridge. Unless one is at work, it leaves them for the owner's next prompt, in any client.
+func tellOwner(w *workspace.Workspace, from wake.Source, key, text string) error {
+	if underWay, err := bridge.TellOwner(w, from, key, text); underWay || err != nil {
 		return err
 	}
 	return notice.Post(w.Vault.Dir, "woke, and says (`imback wake log` has it whole): "+textfile.Clip(textfile.OneLine(text), 300))

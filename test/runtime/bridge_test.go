@@ -188,3 +188,19 @@ func TestCommandsNeedNoModelAndABridgeWithoutItsTokenStopsNothingElse(t *testing
 		t.Errorf("got %+v", health)
 	}
 }
+
+func TestGitInheritsNoTokenAndARestartedServerStillHasIt(t *testing.T) {
+	b := newBridged(t, strict.Script())
+	seen := filepath.Join(t.TempDir(), "seen")
+	b.Write(".git/monitor", "#!/bin/sh\nenv >> '"+seen+"'\nexit 1\n")
+	b.Sh("chmod +x .git/monitor; git config core.fsmonitor .git/monitor")
+	b.Imback("break", "--goal", "Ship the cart") // so that a new conversation asks git what has changed
+	b.serve()
+	b.Imback("serve", "restart", "--confirm-after", "100ms")
+	b.Sh(": > '" + seen + "'")
+	b.tell("Hello")
+	b.awaitOnBoth("Done.")
+	inherited := b.Sh("cat '" + seen + "'")
+	sandbox.Has(t, inherited, "GIT_OPTIONAL_LOCKS")
+	sandbox.Lacks(t, inherited, b.telegram.Token, b.discord.Token)
+}

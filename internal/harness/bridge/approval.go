@@ -30,7 +30,7 @@ func (b *Bridge) ask(ctx context.Context, approval talk.Approval) (talk.Decision
 		_ = b.update(func(st *state) { st.end(key, ending) }) // the buttons do nothing any more
 	}()
 	err := b.update(func(st *state) {
-		b.post(st, Letter{Key: key, Text: question(approval), Style: Literal, Buttons: choices(key)})
+		b.post(st, Letter{Key: key, Text: b.question(approval), Style: Literal, Buttons: choices(key)})
 	})
 	if err != nil {
 		return talk.Decision{}, err
@@ -46,10 +46,13 @@ func (b *Bridge) ask(ctx context.Context, approval talk.Approval) (talk.Decision
 	}
 }
 
-func question(a talk.Approval) string {
+func (b *Bridge) question(a talk.Approval) string {
 	head, body := "Allow "+a.Tool+"?", a.Command+a.Diff+a.Plan
 	if a.Command == "" {
 		head += " " + a.Title
+	}
+	if err := b.settings.Admit(a.Class); err != nil {
+		return block.EscapeTrusted(fmt.Sprintf("%s\nNOT SHOWN: %v. The workbench has the whole call.", head, err))
 	}
 	if a.Reason != "" {
 		head += "\nA check asks: " + a.Reason

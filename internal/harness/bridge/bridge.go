@@ -87,6 +87,11 @@ func (b *Bridge) Listen(ctx context.Context) error {
 
 // Work answers what has been taken in, and sends what waits, until ctx ends.
 func (b *Bridge) Work(ctx context.Context) error {
+	release, err := b.settings.claimWork(b.runtime.Workspace, 10*time.Second)
+	if err != nil {
+		return err
+	}
+	defer release()
 	if err := b.update(b.expireApprovals); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/review"
 )
 
@@ -14,13 +15,14 @@ const (
 	approvedPrefix = "approved-"
 )
 
-// Destinations are the rooms to which a model may propose a message.
-func (s Settings) Destinations() (all []review.Destination) {
+// Destinations are the rooms to which a model may propose a message. Class is that of its conversation.
+func (s Settings) Destinations(class func() llm.Class) (all []review.Destination) {
 	check := func(text string) error {
 		if units := Units(text); units > s.maxText {
 			return fmt.Errorf("the text has %d characters, and a message on %s holds %d; shorten it", units, s.Platform(), s.maxText)
 		}
-		return nil
+		// The platform is sent a card before anyone has approved it.
+		return s.Admit(class())
 	}
 	for _, room := range s.RoomsIn(Mentions, Ambient, Off) {
 		all = append(all, review.Destination{Place: review.Place{Platform: s.Platform(), Name: room.Name, ID: string(room.ID)}, Check: check})

@@ -27,7 +27,7 @@ const (
 )
 
 func (b *Bridge) ownerOptions() talk.Options {
-	return talk.Options{Channel: b.settings.Platform() + ":" + string(b.settings.Owner), Instructions: ownerInstructions}
+	return talk.Options{Channel: b.settings.OwnerChannel(), Instructions: ownerInstructions}
 }
 
 // answerOwner takes the oldest of the owner's messages.
@@ -42,6 +42,9 @@ func (b *Bridge) answerOwner(ctx context.Context, st state) (worked bool, err er
 		}
 		return &st.Inbox[0]
 	}
+	if a.From != b.settings.Owner {
+		return true, b.reply(a, "") // config has named another owner since
+	}
 	if a.input, err = b.prepare(ctx, a.job); ctx.Err() != nil || errors.Is(err, hub.ErrClosed) {
 		return false, ctx.Err()
 	} else if err != nil {
@@ -51,7 +54,15 @@ func (b *Bridge) answerOwner(ctx context.Context, st state) (worked bool, err er
 	if !over {
 		return true, err
 	}
+	if err := b.admitReply(); err != nil {
+		return true, b.reply(a, "The reply is withheld: "+err.Error())
+	}
 	return true, b.reply(a, replyOf(outcome))
+}
+
+// admitReply is for data that came by no tool, such as the project's instructions or a file attached in the workbench.
+func (b *Bridge) admitReply() error {
+	return b.settings.admitWordsOf(b.runtime.Workspace, b.settings.OwnerChannel())
 }
 
 // reply ends the owner's job, unless !stop has.
@@ -75,6 +86,9 @@ func replyOf(outcome talk.Outcome) string {
 // prepare sets the owner's model, and keeps all that they did not type apart from what they did.
 func (b *Bridge) prepare(ctx context.Context, j job) (talk.Input, error) {
 	input := talk.Input{Text: j.Text}
+	if err := b.admitReply(); err != nil {
+		return input, err
+	}
 	for _, aside := range j.Asides {
 		input.Text += attached("what a wake of yours wrote to the user before this message", aside)
 	}

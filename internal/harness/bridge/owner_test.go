@@ -7,7 +7,9 @@ import (
 
 	"github.com/imback/imback/internal/harness"
 	"github.com/imback/imback/internal/harness/bridge"
+	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/wake"
+	"github.com/imback/imback/internal/notice"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/standin/chats"
 	"github.com/imback/imback/internal/standin/strict"
@@ -117,9 +119,9 @@ func TestAWakesWordsReachTheOwnerOnceAndTheNextTurnKnowsThem(t *testing.T) {
 		w.configure("[wakes.sources.ci]\nsend = true\n")
 		w.start()
 		w.ask("Hello")
-		must(w.wakes().Ring(must(wake.News("ci", "", "The build failed", wake.Urgent))))
-		records := must(must(harness.WakeRunner(w.ws, w.turns)).RunDue(t.Context()))
-		must(bridge.TellOwner(w.ws, "wake-"+records[0].Wake, "Main is red."))
+		records := w.ring()
+		lacks(t, notice.Take(w.ws.Vault.Dir), "Main is red.")
+		must(bridge.TellOwner(w.ws, "ci", "wake-"+records[0].Wake, "Main is red."))
 
 		w.wantSent(chats.Owner, "Hi.", "Main is red.")
 		has(t, w.ask("!since"), "Wake ci, sent: Main is red.")
@@ -127,4 +129,32 @@ func TestAWakesWordsReachTheOwnerOnceAndTheNextTurnKnowsThem(t *testing.T) {
 		has(t, w.awaitRequest(3).Last().Text, "Mend it", "<imback-attached>", "Main is red.")
 		has(t, w.ask("!since"), "Nothing has happened")
 	})
+}
+
+func TestWithNoBridgeAtWorkAWakesWordsComeAtTheNextPromptToo(t *testing.T) {
+	w := newWorld(t, "discord", strict.Script(says("Main is red.")...))
+	w.configure("[wakes.sources.ci]\nsend = true\n")
+	w.turns = hub.New(harness.Opener(w.ws))
+	defer w.turns.Close()
+	w.ring()
+	has(t, notice.Take(w.ws.Vault.Dir), "Main is red.")
+	w.start()
+	w.wantSent(chats.Owner, "Main is red.")
+}
+
+func TestWhatAFormerOwnerLeftWaitingIsNotCarriedOut(t *testing.T) {
+	w := newWorld(t, "telegram", strict.Script(endless()))
+	w.start()
+	w.say("One")
+	w.say("Two")
+	w.awaitRequest(1)
+	w.ask("!help")
+	w.stop()
+	w.owner = chats.Stranger
+	w.configure("")
+	w.start()
+	w.replyTo(w.Write(chats.Post{From: chats.Stranger, Text: "Mine"}))
+	if w.wantSent(chats.Stranger, "Done."); len(w.model.Requests()) != 2 {
+		t.Errorf("the model was asked %d times", len(w.model.Requests()))
+	}
 }

@@ -18,6 +18,7 @@ import (
 const (
 	momentLayout = "Mon 2 Jan 15:04"
 	maxNews      = 25
+	withheld     = "(not shown here)"
 )
 
 // Overview is a bridge at a glance, from its files alone.
@@ -114,6 +115,9 @@ func (b *Bridge) conversationStatus(unanswered int) string {
 }
 
 func (b *Bridge) checkIns() (string, error) {
+	if err := b.settings.Admit(""); err != nil {
+		return "", err
+	}
 	checkIns, err := b.runtime.Wakes.CheckIns()
 	var lines []string
 	for _, c := range checkIns {
@@ -128,6 +132,9 @@ type news struct {
 }
 
 func (b *Bridge) since(st state) (string, error) {
+	if err := b.settings.Admit(""); err != nil {
+		return "", err
+	}
 	all, err := b.gatherNews()
 	all = slices.DeleteFunc(all, func(n news) bool { return !n.when.After(st.OwnerSpoke) })
 	slices.SortStableFunc(all, func(a, b news) int { return a.when.Compare(b.when) })
@@ -152,7 +159,14 @@ func (b *Bridge) gatherNews() (all []news, err error) {
 	if err != nil {
 		return nil, err
 	}
+	refusals := map[wake.Source]error{}
 	for _, r := range records {
+		if _, isKnown := refusals[r.Source]; !isKnown {
+			refusals[r.Source] = b.settings.admitWordsOf(b.runtime.Workspace, r.Source.Channel())
+		}
+		if refusals[r.Source] != nil {
+			r.Text = withheld
+		}
 		all = append(all, news{r.Time, strings.TrimSuffix(fmt.Sprintf("Wake %s, %s: %s", r.Source, r.Result, r.Text), ": ")})
 	}
 	cards, err := b.cards.Cards()
@@ -160,6 +174,9 @@ func (b *Bridge) gatherNews() (all []news, err error) {
 		return nil, err
 	}
 	for _, c := range cards {
+		if c.To.Platform != b.settings.Platform() {
+			c.Text = withheld // it was held to another ceiling
+		}
 		all = append(all, news{cmp.Or(c.Ended, c.Made), "Card " + c.String()})
 	}
 	conversations, err := b.runtime.Conversations()
@@ -167,7 +184,7 @@ func (b *Bridge) gatherNews() (all []news, err error) {
 		if id, isRoom := strings.CutPrefix(c.Channel, b.roomChannel("")); isRoom {
 			room, _ := b.settings.room(ID(id))
 			all = append(all, news{c.Updated, "The latest turn in the room " + room.Name})
-		} else if c.Channel != b.ownerOptions().Channel && !strings.HasPrefix(c.Channel, wake.ChannelPrefix) {
+		} else if c.Channel != b.settings.OwnerChannel() && !strings.HasPrefix(c.Channel, wake.ChannelPrefix) {
 			all = append(all, news{c.Updated, fmt.Sprintf("Conversation %s, %s: %s", c.ID, cmp.Or(c.Ending, "running"), c.Title)})
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/layout"
 )
@@ -58,12 +60,15 @@ type Settings struct {
 	TokenVariable string          `toml:"token_variable"`
 	BaseURL       string          `toml:"base_url"`
 	Rooms         map[string]Room `toml:"rooms"`
+	// Ceiling is the strictest class of data that the platform may be sent.
+	Ceiling llm.Class `toml:"ceiling"`
 	// Each room has these three to itself. RoomBudget is in US dollars a day.
 	RoomTurnsPerHour int     `toml:"room_turns_per_hour"`
 	RoomBudget       float64 `toml:"room_daily_budget"`
 	AmbientSeconds   int     `toml:"ambient_seconds"`
 
 	traits
+	defaultClass llm.Class
 }
 
 // UnmarshalText takes a number, with or without quotes.
@@ -84,7 +89,13 @@ func Configured(w *workspace.Workspace) (all []Settings, err error) {
 		if !w.Has(platform.table) {
 			continue
 		}
-		s := Settings{TokenVariable: platform.tokenVariable, BaseURL: platform.url, RoomTurnsPerHour: 20, RoomBudget: 1, AmbientSeconds: 120, traits: platform}
+		s := Settings{
+			TokenVariable: platform.tokenVariable, BaseURL: platform.url, Ceiling: llm.Internal,
+			RoomTurnsPerHour: 20, RoomBudget: 1, AmbientSeconds: 120, traits: platform,
+		}
+		if s.defaultClass, err = router.DefaultClass(w); err != nil {
+			return nil, err
+		}
 		if err := workspace.Settings(w, platform.table, &s); err != nil {
 			return nil, err
 		}
@@ -111,7 +122,10 @@ func TokenVariables(w *workspace.Workspace) (names []string) {
 }
 
 func (s *Settings) complete() error {
-	s.BaseURL = strings.TrimRight(s.BaseURL, "/")
+	s.BaseURL, s.Ceiling = strings.TrimRight(s.BaseURL, "/"), llm.Class(strings.ToLower(string(s.Ceiling)))
+	if err := router.CheckClass(s.Ceiling); err != nil {
+		return fmt.Errorf("ceiling: %w", err)
+	}
 	switch {
 	case s.Owner == "" || s.Owner[0] == '-':
 		return errors.New("owner must be your own user id, a positive number")
@@ -149,6 +163,9 @@ func isPrivate(address string) bool {
 
 // Platform is "telegram" or "discord".
 func (s Settings) Platform() string { return string(s.table) }
+
+// OwnerChannel names the owner's conversation.
+func (s Settings) OwnerChannel() string { return s.Platform() + ":" + string(s.Owner) }
 
 // Token reads the bot's token from the environment.
 func (s Settings) Token(getenv func(string) string) (string, error) {

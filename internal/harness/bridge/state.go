@@ -9,7 +9,6 @@ import (
 	"github.com/imback/imback/internal/harness/statefile"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/redact"
-	"github.com/imback/imback/internal/textfile"
 )
 
 // How many of the newest are kept, of each.
@@ -99,29 +98,4 @@ func (st *state) end(keyPrefix, ending string) {
 			l.Ending = ending
 		}
 	}
-}
-
-// TellOwner queues words for the owner, once for each key, on the platform where
-// they last spoke. It reports whether there is one. Any process may call it.
-func TellOwner(w *workspace.Workspace, key, text string) (queued bool, err error) {
-	all, err := Configured(w)
-	if err != nil || len(all) == 0 {
-		return false, err
-	}
-	chosen, latest := all[0], time.Time{}
-	for _, s := range all {
-		st, err := s.file(w).Read()
-		if err != nil || st.letter(key) != nil {
-			return true, err
-		}
-		if st.OwnerSpoke.After(latest) {
-			chosen, latest = s, st.OwnerSpoke
-		}
-	}
-	return true, chosen.file(w).Update(func(st *state) error {
-		if chosen.post(st, Letter{Key: key, Text: text, Style: Markdown}) {
-			st.Asides = keepLast(maxAsides, st.Asides, textfile.Clip(redact.Text(text), maxQuote))
-		}
-		return nil
-	})
 }

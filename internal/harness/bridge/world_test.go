@@ -45,10 +45,10 @@ type world struct {
 	discord  *chats.Discord
 	model    *strict.Server
 
-	dir, home, token string
-	ws               *workspace.Workspace
-	turns            *hub.Hub
-	platform         bridge.Platform
+	dir, home, token, owner string
+	ws                      *workspace.Workspace
+	turns                   *hub.Hub
+	platform                bridge.Platform
 	// stop ends the bridge as a server that stops would, and deaf gets the error with which Listen ended.
 	stop func()
 	deaf chan error
@@ -71,7 +71,7 @@ func newWorld(t *testing.T, platform string, answer func(strict.Request) strict.
 		w.discord = chats.ServeDiscord(t)
 		w.Service = &w.discord.Service
 	}
-	w.token = w.Token
+	w.token, w.owner = w.Token, chats.Owner
 	w.configure("")
 	return w
 }
@@ -88,7 +88,8 @@ func overBoth(t *testing.T, script []strict.Reply, test func(*testing.T, *world)
 func (w *world) configure(more string) {
 	more = strings.ReplaceAll(more, "ROOM", "["+w.Name+".rooms.team]\nid = "+w.Room)
 	const models = "format = 1\n[models]\ndefault = 'anthropic/standin'\n[models.facts.'anthropic/standin']\ninput = 1\noutput = 1\n"
-	if err := safefile.Rewrite(filepath.Join(userdir.Of(w.home).PersonalVault(), layout.Config), []byte(models+w.Config()+more)); err != nil {
+	table := strings.Replace(w.Config(), chats.Owner, w.owner, 1)
+	if err := safefile.Rewrite(filepath.Join(userdir.Of(w.home).PersonalVault(), layout.Config), []byte(models+table+more)); err != nil {
 		w.t.Fatal(err)
 	}
 	w.ws = must(workspace.Open(w.dir, w.home, w.model.Getenv, func(warning string) { w.t.Log(warning) }))

@@ -90,7 +90,11 @@ func (t *turn) permit(ctx context.Context, c *call) (refusal talk.CallState, why
 	case t.user.Decide == nil:
 		return talk.Blocked, talk.NobodyToApprove
 	}
-	decision, err := t.decide(ctx, c.approval(reply.Ask))
+	approval := c.approval(reply.Ask)
+	if approval.Diff != "" {
+		approval.Class = t.setup.Router.ClassOf(effects.Files...)
+	}
+	decision, err := t.decide(ctx, approval)
 	switch c.words = decision.Words; {
 	case ctx.Err() != nil:
 		return talk.CallFailed, neverRan

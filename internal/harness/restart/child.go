@@ -13,7 +13,6 @@ import (
 	"github.com/imback/imback/internal/harness/crashes"
 	"github.com/imback/imback/internal/harness/generation"
 	"github.com/imback/imback/internal/harness/server"
-	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/procgroup"
 )
 
@@ -42,10 +41,12 @@ type child struct {
 }
 
 // start returns once the generation's server listens. Its errors read on from "the server".
-func start(ctx context.Context, w *workspace.Workspace, g generation.Generation, o orders, stderr io.Writer) (*child, error) {
+func (h Host) start(ctx context.Context, g generation.Generation, o orders, stderr io.Writer) (*child, error) {
+	w := h.Workspace
 	life, kill := context.WithCancel(context.WithoutCancel(ctx))
 	c := &child{kill: kill, ended: make(chan struct{}), output: output{echo: stderr}}
 	cmd := exec.CommandContext(life, g.Copy(w), o.arguments()...)
+	cmd.Env = h.Environment
 	procgroup.CancelWhole(cmd)
 	messages, stdout := io.Pipe()
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = w.Dir, stdout, &c.output, lastBreath

@@ -48,7 +48,7 @@ func (g guard) run(ctx context.Context, next *handover) error {
 func (g guard) replace(ctx context.Context, h handover) (*child, error) {
 	w := g.Workspace
 	enter(w, generation.Probation, nil)
-	serving, err := start(ctx, w, h.Next, g.orders, g.Stderr)
+	serving, err := g.start(ctx, h.Next, g.orders, g.Stderr)
 	if err == nil {
 		if err = probation(ctx, serving, h); err == nil {
 			generation.Prune(w, h.Next)
@@ -73,7 +73,7 @@ func (g guard) goBack(ctx context.Context, good generation.Generation, why error
 		why = fmt.Errorf("%w; the last good config could not be put back: %w", why, err)
 	}
 	enter(w, generation.GoingBack, why, setAside...)
-	serving, err := start(ctx, w, good, g.orders, g.Stderr)
+	serving, err := g.start(ctx, good, g.orders, g.Stderr)
 	if err != nil && !errors.Is(err, errStopped) {
 		err = fmt.Errorf("%w; and the last good one %w", why, err)
 		why = err

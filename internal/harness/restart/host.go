@@ -24,6 +24,8 @@ type Host struct {
 	Workspace *workspace.Workspace
 	// Build returns a server that listens at addr, with all its routes and services.
 	Build func(w *workspace.Workspace, addr string) (*server.Server, error)
+	// Environment is that of the servers that follow this one, since a server takes tokens out of its own.
+	Environment []string
 	// Stderr gets the messages of the servers that follow this one.
 	Stderr io.Writer
 }
@@ -80,7 +82,7 @@ func (h Host) serve(ctx context.Context, o orders, running *generation.Running, 
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	r := &restarter{server: s, life: ctx, stopServing: stop}
+	r := &restarter{host: h, server: s, life: ctx, stopServing: stop}
 	s.Handle("POST "+route, r)
 	withdraw, err := s.Publish()
 	if err != nil {

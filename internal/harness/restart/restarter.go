@@ -40,6 +40,7 @@ type handover struct {
 
 // restarter is the running server's half of a restart: all that comes before it stops.
 type restarter struct {
+	host        Host
 	server      *server.Server
 	life        context.Context
 	stopServing func()
@@ -113,7 +114,7 @@ func (r *restarter) prepare(patience context.Context) (next candidate, err error
 		if next.Generation, err = running.KeepBoth(); err != nil {
 			return next, err
 		}
-		if err := try(r.life, w, next.Generation); err != nil {
+		if err := r.host.try(r.life, next.Generation); err != nil {
 			return next, err
 		}
 		// A turn may have begun meanwhile, and files that change while it runs need a trial of their own.

@@ -17,13 +17,13 @@ import (
 const keylessModel = "ollama/trial"
 
 // try boots a generation beside the running server, sees it answer, and has it stop.
-func try(ctx context.Context, w *workspace.Workspace, g generation.Generation) error {
+func (h Host) try(ctx context.Context, g generation.Generation) error {
 	state, err := os.MkdirTemp("", "imback-trial-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(state)
-	c, err := start(ctx, w, g, orders{Addr: "127.0.0.1:0", State: state, NoModel: !hasModel(w)}, io.Discard)
+	c, err := h.start(ctx, g, orders{Addr: "127.0.0.1:0", State: state, NoModel: !hasModel(h.Workspace)}, io.Discard)
 	if err == nil {
 		_, err = c.health(ctx)
 		if c.stop(); err == nil && !c.exit.Success() {

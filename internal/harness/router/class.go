@@ -59,6 +59,12 @@ func loadClasses(w *workspace.Workspace) (c classes, err error) {
 
 func (c classes) base() llm.Class { return Stricter(c[0].Default, c[1].Default) }
 
+// DefaultClass is that of work that has touched no file.
+func DefaultClass(w *workspace.Workspace) (llm.Class, error) {
+	c, err := loadClasses(w)
+	return c.base(), err
+}
+
 // IsAboveDefault reports whether data of the class is too strict for work that has touched no file. In doubt it is.
 func IsAboveDefault(w *workspace.Workspace, class llm.Class) (bool, error) {
 	c, err := loadClasses(w)

@@ -108,6 +108,8 @@ type Approval struct {
 	Plan    string `json:"plan,omitempty"`
 	// Reason is that of the check that asks, if one does.
 	Reason string `json:"reason,omitempty"`
+	// Class is that of the files that Diff shows.
+	Class llm.Class `json:"-"`
 }
 
 // Decision answers an Approval.

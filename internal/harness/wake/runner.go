@@ -34,7 +34,7 @@ type Runner struct {
 	// Turn runs one turn, with nobody to approve anything.
 	Turn func(context.Context, talk.Options, talk.Input) (talk.Outcome, error)
 	// Deliver passes words to the owner, once for each key.
-	Deliver func(ctx context.Context, key, text string) error
+	Deliver func(from Source, key, text string) error
 	// LastHeard is when the user last spoke to the runtime, or zero if never.
 	LastHeard func() (time.Time, error)
 	Passes    []Pass
@@ -162,7 +162,7 @@ func (r Runner) converse(ctx context.Context, w Wake, maxCost float64, record *R
 		record.Result, record.Text = Kept, outcome.Text
 	default:
 		record.Result, record.Text = Sent, outcome.Text
-		return r.Deliver(ctx, "wake-"+w.ID, outcome.Text)
+		return r.Deliver(w.Source, "wake-"+w.ID, outcome.Text)
 	}
 	return nil
 }

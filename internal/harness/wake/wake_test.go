@@ -74,7 +74,7 @@ func (w *world) runner() Runner {
 			w.options, w.inputs = append(w.options, options), append(w.inputs, input)
 			return w.answer(ctx)
 		},
-		Deliver:   func(_ context.Context, _, text string) error { w.delivered = append(w.delivered, text); return nil },
+		Deliver:   func(_ Source, _, text string) error { w.delivered = append(w.delivered, text); return nil },
 		LastHeard: func() (time.Time, error) { return w.heard, nil },
 	}
 }
