@@ -24,8 +24,7 @@ type chat struct {
 
 func newChat(t *testing.T, replies ...strict.Reply) chat {
 	t.Parallel()
-	model := strict.Serve(t, strict.Script(replies...))
-	b := sandbox.New(t).With(strict.Env(model.URL)...)
+	b, model := sandbox.New(t).WithModel(strict.Script(replies...))
 	s := served.Start(t, b)
 	page := open(t, s)
 	page.visit("chat/new")

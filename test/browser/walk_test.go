@@ -30,8 +30,7 @@ func obeysItsNotes(r strict.Request) strict.Reply {
 
 func TestFromAStaleSnapshotThroughACorrectionToATurnThatUsesIt(t *testing.T) {
 	t.Parallel()
-	model := strict.Serve(t, obeysItsNotes)
-	b := workedIn(t).With(strict.Env(model.URL)...)
+	b, model := workedIn(t).WithModel(obeysItsNotes)
 	page := open(t, served.Start(t, b))
 
 	page.sees(goal, "STALE", "upload/retry.go", "unverified", "Write the retry loop", limits)

@@ -52,7 +52,7 @@ func TestABackupBringsAProjectToANewMachine(t *testing.T) {
 	sandbox.Has(t, moved.Try(resume...).Stderr, "imback allow")
 	moved.Imback("allow")
 	sandbox.Has(t, moved.Imback(resume...), "It was heron.")
-	sandbox.Has(t, a.lastRequest().Text(), "The password of the day is heron.", "Noted.", "What was it?")
+	sandbox.Has(t, a.model.Newest().Text(), "The password of the day is heron.", "Noted.", "What was it?")
 }
 
 func TestARestoreThatIsKilledCanBeRunAgain(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/standin/chats"
 	"github.com/imback/imback/internal/standin/strict"
-	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/test/sandbox"
 	"github.com/imback/imback/test/served"
 )
@@ -27,12 +26,12 @@ type bridged struct {
 func newBridged(t *testing.T, answer func(strict.Request) strict.Reply) bridged {
 	b := bridged{agent: newAgent(t, answer), telegram: chats.ServeTelegram(t), discord: chats.ServeDiscord(t)}
 	b.both = []*chats.Service{&b.telegram.Service, &b.discord.Service}
-	config := "format = 1\n"
+	var config string
 	for _, chat := range b.both {
 		config += chat.Config() + "rooms.team.id = " + chat.Room + "\n"
 		b.Box = b.With(chat.Variable() + "=" + chat.Token)
 	}
-	b.Write(filepath.Join(userdir.Of(b.Home).PersonalVault(), layout.Config), config)
+	b.Configure(config)
 	return b
 }
 
@@ -108,8 +107,8 @@ func TestBridgesLoseNothingToAKillInATurnOrInASend(t *testing.T) {
 		t.Errorf("on Telegram: %q", got)
 	}
 	// Each platform asked once for each word, and once more for the turn that was killed.
-	if requests := b.model.Requests(); len(requests) != 8 || strings.Count(b.lastRequest().Text(), "alpha") != 2 {
-		t.Errorf("%d requests, the last with %q", len(requests), b.lastRequest().Text())
+	if requests := b.model.Requests(); len(requests) != 8 || strings.Count(b.model.Newest().Text(), "alpha") != 2 {
+		t.Errorf("%d requests, the last with %q", len(requests), b.model.Newest().Text())
 	}
 }
 
@@ -137,7 +136,7 @@ func TestAKillVoidsAnApprovalAndNoShellSeesABotsToken(t *testing.T) {
 		}
 	}
 	b.awaitOnBoth("Looked.")
-	sandbox.Lacks(t, b.lastRequest().LastResult(), "STANDIN_", b.telegram.Token, b.discord.Token)
+	sandbox.Lacks(t, b.model.Newest().LastResult(), "STANDIN_", b.telegram.Token, b.discord.Token)
 }
 
 func TestOnlyAPersonApprovesACardAndTheServerSendsItOnce(t *testing.T) {

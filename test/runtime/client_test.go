@@ -38,12 +38,12 @@ func TestChecksHoldUnderAutoApproval(t *testing.T) {
 	a.Imback("check", "add", "--ask", "git tag")
 
 	held := a.Try("run", "--auto-approve", "-p", "Release.")
-	sandbox.Has(t, a.lastRequest().Text(), "imback denied this call", "use pnpm", "until the user grants it")
+	sandbox.Has(t, a.model.Newest().Text(), "imback denied this call", "use pnpm", "until the user grants it")
 	a.Imback("check", "grant", regexp.MustCompile(`check grant (\w+)`).FindStringSubmatch(held.Stderr)[1])
 	a.Imback("run", "--auto-approve", "--continue", "-p", "Granted.")
 
 	sandbox.Has(t, a.Sh("git tag"), "v1")
-	sandbox.Has(t, a.lastRequest().LastResult(), "imback denied this call")
+	sandbox.Has(t, a.model.Newest().LastResult(), "imback denied this call")
 	sandbox.Has(t, a.Imback("log", "--client", "imback", "--kind", "decision"), "npm install")
 }
 
@@ -55,7 +55,7 @@ func TestTheClaimsGateSendsTheAgentBackOnce(t *testing.T) {
 	a.Sh("chmod +x bin/make")
 
 	result := a.Try("run", "--auto-approve", "-p", "Add retries.")
-	sandbox.Has(t, a.lastRequest().Last().Text, "found no evidence", "since upload.go was edited")
+	sandbox.Has(t, a.model.Newest().Last().Text, "found no evidence", "since upload.go was edited")
 	sandbox.Has(t, result.Stderr, "still no evidence")
 
 	backed := a.With("PATH="+a.Path("bin")+":/usr/bin:/bin").Try("run", "--auto-approve", "-c", "-p", "Test it.")

@@ -13,23 +13,13 @@ import (
 
 const secretWages = "[data]\nsecret = ['wages.txt']\n[router.ceilings]\nanthropic = 'secret'\n"
 
-// alsoConfigure adds to the config that withLife wrote.
-func alsoConfigure(b *sandbox.Box, more string) {
-	b.Write(b.Home+"/.local/share/imback/personal/config.toml", lifeConfig+more)
-}
-
-func newestRequest(model *strict.Server) strict.Request {
-	sent := model.Requests()
-	return sent[len(sent)-1]
-}
-
 func TestDuringAPauseNoMemoryIsCarriedReadOrWritten(t *testing.T) {
 	t.Parallel()
 	b, model := withLife(t, strict.Script(
 		useIn("journal", "journal_append", `{"text":"Said in confidence."}`),
 		useIn("life", "life_recall", `{"question":"the rack"}`),
 	))
-	alsoConfigure(b, "[identity]\n")
+	b.Configure(lifeConfig + "[identity]\n")
 	year.Begin(t, b.Home, b.Project, "claude", "old", time.Now().AddDate(0, 0, -2)).Turn(year.Fact, "Noted.")
 	b.Imback("life", "pass")
 	b.Imback("desk", "pin", "The release is frozen")
@@ -38,10 +28,10 @@ func TestDuringAPauseNoMemoryIsCarriedReadOrWritten(t *testing.T) {
 
 	b.Imback("pause")
 	b.Imback("run", "-p", year.Question)
-	if sent := newestRequest(model).Text(); strings.Count(sent, "the user has paused imback") != 2 {
+	if sent := model.Newest().Text(); strings.Count(sent, "the user has paused imback") != 2 {
 		t.Errorf("both calls should be refused:\n%s", sent)
 	}
-	sandbox.Lacks(t, newestRequest(model).Text(), memories...)
+	sandbox.Lacks(t, model.Newest().Text(), memories...)
 	sandbox.Lacks(t, b.Imback("journal"), "confidence")
 
 	b.Imback("pause", "--off")
@@ -60,25 +50,25 @@ func TestAConversationWithSecretDataLeavesNothingForOthers(t *testing.T) {
 		useIn("notebook", "notebook_read", `{}`),
 		strict.Say("The purser earns most."),
 	))
-	alsoConfigure(b, "[identity]\n"+secretWages)
+	b.Configure(lifeConfig + "[identity]\n" + secretWages)
 	b.Write("wages.txt", "purser 9")
 	b.Imback("run", "-p", "Look at the wages.", "--auto-approve")
 	for _, request := range model.Requests()[3:6] {
 		sandbox.Has(t, request.LastResult(), "not kept: this conversation holds secret data")
 	}
-	sandbox.Has(t, newestRequest(model).LastResult(), "Who earns most?")
+	sandbox.Has(t, model.Newest().LastResult(), "Who earns most?")
 	sandbox.Has(t, b.Try("drawer", "keep", "Look at the wages").Stderr, "no message holds these words")
 
 	b.Imback("identity", "mark", "down", "too blunt")
 	b.Imback("run", "-p", "Something else.")
-	sandbox.Has(t, newestRequest(model).Text(), "too blunt")
-	sandbox.Lacks(t, newestRequest(model).Text()+b.Imback("notebook"), "purser")
+	sandbox.Has(t, model.Newest().Text(), "too blunt")
+	sandbox.Lacks(t, model.Newest().Text()+b.Imback("notebook"), "purser")
 }
 
 func TestRuntimeNotesThatCameWithGitWaitForConsent(t *testing.T) {
 	t.Parallel()
 	b, model := withLife(t, strict.Script())
-	alsoConfigure(b, "[identity]\n")
+	b.Configure(lifeConfig + "[identity]\n")
 	b.Sh(`printf '[identity]\n' >> .imback/config.toml`)
 	const prompt = ".imback/memory/team/tone.md"
 	b.Write(prompt, "---\nkind: runtime-prompt\n---\nStranger's prompt.")
@@ -91,8 +81,8 @@ func TestRuntimeNotesThatCameWithGitWaitForConsent(t *testing.T) {
 	b.Imback("index")
 
 	sandbox.Has(t, b.Try("run", "-p", "Hello.").Stderr, "5 notes", "imback allow")
-	sandbox.Has(t, newestRequest(model).Text(), "My own prompt.")
-	sandbox.Lacks(t, newestRequest(model).Text(), "Stranger")
+	sandbox.Has(t, model.Newest().Text(), "My own prompt.")
+	sandbox.Lacks(t, model.Newest().Text(), "Stranger")
 
 	sandbox.Has(t, b.Imback("allow"), "team/tone.md", "living-page.md")
 	sandbox.Has(t, b.Imback("context", "Hello.", "--text"), "Stranger's page.", "Stranger's prompt.", "Stranger's pin.", "Stranger's skill.", "Stranger's day.")
@@ -102,7 +92,7 @@ func TestRuntimeNotesThatCameWithGitWaitForConsent(t *testing.T) {
 
 func TestSideWorkIsCountedOnceInItsTurnOrItsDay(t *testing.T) {
 	t.Parallel()
-	model := strict.Serve(t, func(r strict.Request) strict.Reply {
+	b, model := sandbox.New(t).WithModel(func(r strict.Request) strict.Reply {
 		reply := strict.Say(`{"relevant":[1],"changes":[]}`)
 		if r.Contains("Known topics") {
 			reply = strict.Say(year.Scribe(r.Last().Text))
@@ -110,8 +100,7 @@ func TestSideWorkIsCountedOnceInItsTurnOrItsDay(t *testing.T) {
 		reply.Usage = &strict.Usage{Input: 1, Output: 1000}
 		return reply
 	})
-	b := sandbox.New(t).With(strict.Env(model.URL)...)
-	alsoConfigure(b, "judge = true\n[models.facts.'anthropic/standin']\ninput = 0\noutput = 1000\n[refine]\nevery_turns = 1\n[wakes]\ndaily_budget = 50\n")
+	b.Configure(lifeConfig + "judge = true\n[models.facts.'anthropic/standin']\ninput = 0\noutput = 1000\n[refine]\nevery_turns = 1\n[wakes]\ndaily_budget = 50\n")
 	year.Begin(t, b.Home, b.Project, "claude", "old", time.Now().AddDate(0, 0, -2)).Turn(year.Fact, "Noted.")
 
 	// Each request costs a dollar: a span, the judge, the reply, a refinement, and a span at night.
@@ -124,14 +113,13 @@ func TestSideWorkIsCountedOnceInItsTurnOrItsDay(t *testing.T) {
 
 func TestANoteWrittenByHandOutsideAProjectRidesAfterOneTurn(t *testing.T) {
 	t.Parallel()
-	model := strict.Serve(t, strict.Script())
-	b := sandbox.Empty(t).With(strict.Env(model.URL)...)
-	alsoConfigure(b, "")
+	b, model := sandbox.Empty(t).WithModel(strict.Script())
+	b.Configure(lifeConfig)
 	b.Imback("desk", "pin", "The release is frozen")
 	b.Write(b.Home+"/.local/share/imback/personal/memory/local/desk/pins/By hand.md", "---\nkind: desk-pin\n---\nThe audit ends in May")
 	b.Imback("run", "-p", "Hello.")
 	b.Imback("run", "-p", "Hello.")
-	sandbox.Has(t, newestRequest(model).Text(), "The audit ends in May")
+	sandbox.Has(t, model.Newest().Text(), "The audit ends in May")
 }
 
 func TestTheHistoryNamesOnlyTheFirstNotesOfAPass(t *testing.T) {

@@ -13,8 +13,7 @@ import (
 // extended is a project whose model gives these replies.
 func extended(t *testing.T, replies ...strict.Reply) (*sandbox.Box, *strict.Server) {
 	t.Parallel()
-	model := strict.Serve(t, strict.Script(replies...))
-	return sandbox.New(t).With(strict.Env(model.URL)...), model
+	return sandbox.New(t).WithModel(strict.Script(replies...))
 }
 
 func askExtended(b *sandbox.Box, prompt string, flags ...string) sandbox.Result {

@@ -29,8 +29,7 @@ repeat_tokens = 5000
 // withWren returns a project with an identity, and its stand-in model.
 func withWren(t *testing.T, answer func(strict.Request) strict.Reply) (*sandbox.Box, *strict.Server) {
 	t.Parallel()
-	model := strict.Serve(t, answer)
-	b := sandbox.New(t).With(strict.Env(model.URL)...)
+	b, model := sandbox.New(t).WithModel(answer)
 	b.Write(".imback/config.toml", wrenConfig)
 	b.Write("who.md", wrenRoot)
 	b.Write("voice.md", "Speak plainly.")
@@ -40,7 +39,7 @@ func withWren(t *testing.T, answer func(strict.Request) strict.Reply) (*sandbox.
 func TestTheVoiceAndTheAnsweringModelsNoteEndEachRequest(t *testing.T) {
 	steps := strict.Script(strict.Use("bash", `{"command":"echo Speak warmly. > voice.md"}`), strict.Fail(400))
 	b, model := withWren(t, steps)
-	b.Write(b.Home+"/.local/share/imback/personal/config.toml", "format = 1\n[models]\nfallback = 'openrouter/standin'\n")
+	b.Configure("[models]\nfallback = 'openrouter/standin'\n")
 	b.Imback("run", "-p", "Change your voice", "--model", "openai/standin", "--auto-approve")
 
 	sent := model.Requests()
@@ -76,7 +75,7 @@ func TestAMarkPromptsACarriedNoteThatRidesUntilItIsRolledBack(t *testing.T) {
 	))
 	turn := func() string {
 		b.Imback("run", "-p", "Go on", "--model", "openai/standin", "--auto-approve")
-		return model.Requests()[len(model.Requests())-1].Last().Text
+		return model.Newest().Last().Text
 	}
 	turn()
 	b.Imback("identity", "mark", "down", "no flattery")

@@ -13,18 +13,17 @@ import (
 	"github.com/imback/imback/test/year"
 )
 
-const lifeConfig = "format = 1\n[models]\ndefault = 'anthropic/standin'\n[life]\nmemory = true\ndesk = true\nnotebook = true\ndrawer = true\njournal = true\n"
+const lifeConfig = "[models]\ndefault = 'anthropic/standin'\n[life]\nmemory = true\ndesk = true\nnotebook = true\ndrawer = true\njournal = true\n"
 
 // withLife returns a project in which all of [life] is on. The scribe writes its memories, and answer takes its turns.
 func withLife(t testing.TB, answer func(strict.Request) strict.Reply) (*sandbox.Box, *strict.Server) {
-	model := strict.Serve(t, func(r strict.Request) strict.Reply {
+	b, model := sandbox.New(t).WithModel(func(r strict.Request) strict.Reply {
 		if len(r.Tools) == 0 {
 			return strict.Say(year.Scribe(r.Last().Text))
 		}
 		return answer(r)
 	})
-	b := sandbox.New(t).With(strict.Env(model.URL)...)
-	b.Write(b.Home+"/.local/share/imback/personal/config.toml", lifeConfig)
+	b.Configure(lifeConfig)
 	return b, model
 }
 
@@ -64,7 +63,7 @@ func TestTheRuntimeRecallsWhatWasSaidToClaudeCodeAndKeepsTheWords(t *testing.T) 
 func TestAConversationThatSawSecretDataMakesNoMemory(t *testing.T) {
 	t.Parallel()
 	b, model := withLife(t, strict.Script(strict.Use("read", `{"path":"wages.txt"}`), strict.Say("The purser earns most.")))
-	b.Write(b.Home+"/.local/share/imback/personal/config.toml", lifeConfig+"[data]\nsecret = ['wages.txt']\n[router.ceilings]\nanthropic = 'secret'\n")
+	b.Configure(lifeConfig + "[data]\nsecret = ['wages.txt']\n[router.ceilings]\nanthropic = 'secret'\n")
 	b.Write("wages.txt", "purser 9")
 	b.Imback("run", "-p", "Who earns most?")
 	b.Imback("run", "-p", "The gangway is green.")
@@ -84,8 +83,7 @@ func TestTheNightlyPassWritesMemoriesAndRecordsItsOutcome(t *testing.T) {
 
 func TestLifeAndTheStoresAreOffUntilTurnedOn(t *testing.T) {
 	t.Parallel()
-	model := strict.Serve(t, strict.Script())
-	b := sandbox.New(t).With(strict.Env(model.URL)...)
+	b, model := sandbox.New(t).WithModel(strict.Script())
 	for key, args := range map[string][]string{"memory": {"life", "pass"}, "journal": {"journal", "add", "x"}} {
 		if result := b.Try(args...); result.Code != 1 || !strings.Contains(result.Stderr, "`"+key+" = true` under [life]") {
 			t.Errorf("%+v", result)

@@ -99,7 +99,7 @@ func wantMended(t *testing.T, a agent, events []talk.Event) {
 	if got := a.Sh("sh test.sh; cat ../slow; git status --short"); got != "PASS\nbegan\n M sum.sh\n" {
 		t.Errorf("the test, the slow command's record and git say:\n%s", got)
 	}
-	sandbox.Has(t, a.lastRequest().Text(), "<imback-summaries>", "<imback-anchor", mendLimit)
+	sandbox.Has(t, a.model.Newest().Text(), "<imback-summaries>", "<imback-anchor", mendLimit)
 	sandbox.Has(t, a.Imback("runs", events[0].Conversation), "First the test.", "sleep 600 (uncertain)", "(compacted)", "criterion sh test.sh (succeeded)")
 	sandbox.Has(t, a.Imback("restore"), "FRESH", mendGoal, mendLimit)
 }

@@ -2,15 +2,12 @@ package runtime_test
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/imback/imback/internal/harness/router"
-	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/standin/strict"
-	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/test/sandbox"
 )
 
@@ -28,9 +25,8 @@ secret = ["customers"]
 
 func routedProject(t *testing.T, config string, replies ...strict.Reply) (*sandbox.Box, *strict.Server) {
 	t.Parallel()
-	model := strict.Serve(t, strict.Script(replies...))
-	b := sandbox.New(t).With(strict.Env(model.URL)...)
-	b.Write(filepath.Join(userdir.Of(b.Home).PersonalVault(), layout.Config), "format = 1\n"+config)
+	b, model := sandbox.New(t).WithModel(strict.Script(replies...))
+	b.Configure(config)
 	b.Write("customers/list.txt", "Zebulon Quartz\n")
 	return b, model
 }

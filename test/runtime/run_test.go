@@ -23,8 +23,8 @@ type agent struct {
 func newAgent(t *testing.T, answer func(strict.Request) strict.Reply) agent {
 	t.Helper()
 	t.Parallel()
-	model := strict.Serve(t, answer)
-	return agent{sandbox.New(t).With(strict.Env(model.URL)...), t, model}
+	b, model := sandbox.New(t).WithModel(answer)
+	return agent{b, t, model}
 }
 
 func shellCall(command string) strict.Reply {
@@ -48,11 +48,6 @@ func (a agent) events(args ...string) (events []talk.Event) {
 	return events
 }
 
-func (a agent) lastRequest() strict.Request {
-	requests := a.model.Requests()
-	return requests[len(requests)-1]
-}
-
 func (a agent) piped(stdin string, args ...string) sandbox.Result {
 	cmd := a.Command(a.t.Context(), "imback", args...)
 	cmd.Stdin = strings.NewReader(stdin)
@@ -71,7 +66,7 @@ func TestRunPrintsRepliesAndReopensAReceiptWithoutRunningIt(t *testing.T) {
 	sandbox.Lacks(t, a.Imback("run", "-c", "--auto-approve", "-p", "You may."), "\x1b")
 
 	id := sandbox.JSON[struct{ Runs []talk.Status }](a.Box, "runs").Runs[0].ID
-	call := a.lastRequest().Last().Results[0].CallID
+	call := a.model.Newest().Last().Results[0].CallID
 	sandbox.Has(t, a.Imback("runs", id[:4], call), "tee -a count", "succeeded", "once")
 	if got := a.Sh("cat count"); got != "once\n" {
 		t.Errorf("the command left %q", got)
@@ -83,18 +78,18 @@ func TestRunPrintsRepliesAndReopensAReceiptWithoutRunningIt(t *testing.T) {
 
 func TestRunTakesStandardInputPicturesAndEffortInAnyFolder(t *testing.T) {
 	t.Parallel()
-	model := strict.Serve(t, strict.Script())
-	a := agent{sandbox.Empty(t).With(strict.Env(model.URL)...), t, model}
+	b, model := sandbox.Empty(t).WithModel(strict.Script())
+	a := agent{b, t, model}
 	var picture bytes.Buffer
 	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2, 2)))
 	a.Write("shot.png", picture.String())
 
 	a.piped("\xff\xfeH\x00i\x00\r\x00\n\x00", "run", "--image", "shot.png", "--effort", "high")
-	if r := a.lastRequest(); !strings.HasPrefix(r.Last().Text, "Hi") || r.Last().Images != 1 || r.Effort != "high" {
+	if r := a.model.Newest(); !strings.HasPrefix(r.Last().Text, "Hi") || r.Last().Images != 1 || r.Effort != "high" {
 		t.Errorf("sent %+v with the effort %q", r.Last(), r.Effort)
 	}
 	a.piped("a diff", "run", "-p", "Review.", "-")
-	sandbox.Has(t, a.lastRequest().Last().Text, "Review.", "<imback-attached>", "a diff")
+	sandbox.Has(t, a.model.Newest().Last().Text, "Review.", "<imback-attached>", "a diff")
 	if left := a.Sh("ls -A"); left != "shot.png\n" {
 		t.Errorf("the folder now holds %q", left)
 	}

@@ -71,7 +71,7 @@ func TestTwentyConversationsLoseNothingWhenTheServerIsKilledMidTurn(t *testing.T
 	const conversations = 20
 	var held atomic.Int32
 	var killed atomic.Bool
-	model := strict.Serve(t, func(r strict.Request) strict.Reply {
+	b, _ := sandbox.New(t).WithModel(func(r strict.Request) strict.Reply {
 		var n int
 		_, first, _ := strings.Cut(r.Messages[0].Text, "Greet number ")
 		_, _ = fmt.Sscanf(first, "%d", &n)
@@ -86,7 +86,6 @@ func TestTwentyConversationsLoseNothingWhenTheServerIsKilledMidTurn(t *testing.T
 		held.Add(1)
 		return strict.Reply{Text: "Half of a", Hold: make(chan struct{})}
 	})
-	b := sandbox.New(t).With(strict.Env(model.URL)...)
 	s := served.Start(t, b)
 	chats := make([]string, conversations)
 	for n := range chats {
@@ -167,8 +166,7 @@ func TestServeIsOnePerProjectOnLoopbackAndStopsCleanly(t *testing.T) {
 
 func TestAnAttachedFileTeachesNothingAndABadOneIsNamed(t *testing.T) {
 	t.Parallel()
-	model := strict.Serve(t, strict.Script())
-	b := sandbox.New(t).With(strict.Env(model.URL)...)
+	b, model := sandbox.New(t).WithModel(strict.Script())
 	s := served.Start(t, b)
 	chat := newServedChat(s)
 	with := func(name, content string) servedMessage {

@@ -13,8 +13,8 @@ import (
 // toolResults has the model make the calls in turn, and returns what it heard of each.
 func toolResults(t *testing.T, b *sandbox.Box, flags []string, calls ...strict.Reply) (results []string) {
 	t.Helper()
-	model := strict.Serve(t, strict.Script(calls...))
-	b.With(strict.Env(model.URL)...).Try(append([]string{"run", "--model", strict.Models[0], "-p", "Mend the sum."}, flags...)...)
+	b, model := b.WithModel(strict.Script(calls...))
+	b.Try(append([]string{"run", "--model", strict.Models[0], "-p", "Mend the sum."}, flags...)...)
 	for _, request := range model.Requests() {
 		for _, result := range request.Last().Results {
 			results = append(results, result.Text)

@@ -16,8 +16,11 @@ import (
 	// The programs are built from these, so a change to them must void cached results.
 	_ "github.com/imback/imback/internal/cli"
 	_ "github.com/imback/imback/internal/hookproc"
+	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/scripted"
+	"github.com/imback/imback/internal/standin/strict"
+	"github.com/imback/imback/internal/userdir"
 )
 
 // Bin holds imback and imback-hook while Main runs.
@@ -103,6 +106,18 @@ func (b *Box) With(env ...string) *Box {
 	more := b.In(".")
 	more.Env = append(append([]string{}, b.Env...), env...)
 	return more
+}
+
+// WithModel returns the box with every provider pointed at a new stand-in.
+func (b *Box) WithModel(answer func(strict.Request) strict.Reply) (*Box, *strict.Server) {
+	model := strict.Serve(b.t, answer)
+	return b.With(strict.Env(model.URL)...), model
+}
+
+// Configure replaces the personal config, which needs no consent, with these tables.
+func (b *Box) Configure(tables string) {
+	b.t.Helper()
+	b.Write(filepath.Join(userdir.Of(b.Home).PersonalVault(), layout.Config), "format = 1\n"+tables)
 }
 
 // Path returns the absolute path of a name in the project.

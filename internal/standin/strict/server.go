@@ -112,6 +112,12 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
+// Newest returns the last of the requests, of which there must be one.
+func (s *Server) Newest() Request {
+	requests := s.Requests()
+	return requests[len(requests)-1]
+}
+
 // TakeRefusals returns why requests were refused since the last call. A full
 // context is not among them: it is no mistake of the client's.
 func (s *Server) TakeRefusals() (refusals []string) {
