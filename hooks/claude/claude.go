@@ -4,13 +4,13 @@ package claude
 import (
 	"cmp"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/hooks/internal/wire"
 	"github.com/imback/imback/internal/layout"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/templates"
 )
 
@@ -74,7 +74,7 @@ func rulesLoaded(worktree, startDir string) bool {
 	for _, name := range []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"} {
 		text, exists := wire.RuleFile(worktree, name)
 		imports := strings.Contains(text, "@AGENTS.md") || strings.Contains(text, "@./AGENTS.md") || strings.Contains(text, "@../AGENTS.md")
-		if templates.HasRules(text) || imports && inAgents && sameFolder(worktree, startDir) {
+		if templates.HasRules(text) || imports && inAgents && safefile.Same(worktree, startDir) {
 			return true
 		}
 		shadowed = shadowed || exists
@@ -85,10 +85,4 @@ func rulesLoaded(worktree, startDir string) bool {
 func userRulesLoaded(getenv func(string) string) bool {
 	text, _ := wire.RuleFile(wire.SettingsDir("claude", getenv), "CLAUDE.md")
 	return templates.HasRules(text)
-}
-
-func sameFolder(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

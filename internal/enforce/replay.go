@@ -14,7 +14,6 @@ import (
 	"github.com/imback/imback/internal/pastsessions"
 	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/redact"
-	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/transcript"
 	"github.com/imback/imback/vault"
 )
@@ -92,7 +91,7 @@ func try(v *vault.Vault, entry transcript.Entry, trials []*trial) {
 		}
 		t.past.Stopped++
 		what := cmp.Or(entry.Command, "edit "+strings.ReplaceAll(strings.Join(entry.Files, " "), v.Worktree+string(filepath.Separator), ""))
-		example := textfile.Clip(textfile.OneLine(redact.Text(textfile.Head(what, 2000))), 120)
+		example := redact.Line(what, 120)
 		if len(t.past.Examples) < maxExamples && !slices.Contains(t.past.Examples, example) {
 			t.past.Examples = append(t.past.Examples, example)
 		}

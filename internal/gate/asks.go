@@ -14,7 +14,6 @@ import (
 
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/safefile"
-	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/userdir"
 	"github.com/imback/imback/vault"
 )
@@ -150,7 +149,7 @@ func newAsk(call Call, kind Kind, by Asker, now time.Time) Ask {
 		text = call.Tool + " " + call.Input
 	}
 	sum := digest(fmt.Sprintf("%q %q %q %q %q %#v", call.Dir, call.Tool, text, call.URL, call.Reads, call.Writes))
-	shown := textfile.Clip(redact.Text(textfile.Head(text, 2*maxShown)), maxShown)
+	shown := redact.Excerpt(text, maxShown)
 	return Ask{Kind: kind, Asker: by, Call: shown, Dir: call.Dir, Sum: sum, Asked: now}
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/safefile"
-	"github.com/imback/imback/internal/textfile"
 )
 
 const (
@@ -82,7 +81,7 @@ func (l Line) encode() []byte {
 	b = append(strconv.AppendInt(b, int64(l.Added), 10), '\t')
 	b = appendText(appendText(b, l.Rule), l.Outcome)
 	if l.Detail != "" {
-		b = append(b, textfile.Clip(textfile.OneLine(redact.Text(textfile.Head(l.Detail, 16*maxDetail))), maxDetail)...)
+		b = append(b, redact.Line(l.Detail, maxDetail)...)
 	}
 	return append(b, '\n')
 }

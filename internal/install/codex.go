@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/imback/imback/internal/install/hookfile"
+	"github.com/imback/imback/internal/textfile"
 )
 
 const (
@@ -169,11 +169,8 @@ func trustHash(entry hookfile.Entry) string {
 	if slices.Contains([]string{"UserPromptSubmit", "Stop", "Interrupt"}, entry.Event) {
 		identity.Matcher = nil // these have nothing to match against
 	}
-	var buf bytes.Buffer
-	encoder := json.NewEncoder(&buf)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(identity) // strings and numbers always encode
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(buf.Bytes())))
+	line, _ := textfile.JSONLine(identity) // strings and numbers always encode
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(bytes.TrimSpace(line)))
 }
 
 func effectiveTimeout(entry hookfile.Entry) int {

@@ -38,7 +38,7 @@ func (d *draft) addLauncher(binDir string) {
 // leadsThrough reports whether path is link, or a chain of links that passes it.
 func leadsThrough(path, link string) bool {
 	for range maxLinks {
-		if filepath.Base(path) == filepath.Base(link) && sameFile(filepath.Dir(path), filepath.Dir(link)) {
+		if filepath.Base(path) == filepath.Base(link) && safefile.Same(filepath.Dir(path), filepath.Dir(link)) {
 			return true
 		}
 		target, isLink := readLink(path)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/imback/imback/internal/safefile"
 )
 
 const (
@@ -88,7 +90,7 @@ func (d *draft) claudePlugin() (dir string) {
 	}
 	installed := d.readJSON(filepath.Join(d.settingsDir(claude), "plugins", "installed_plugins.json"))
 	for _, entry := range installed.Get("plugins").Map()[pluginID].Array() {
-		if enabled && (entry.Get("scope").Str == "user" || sameFile(entry.Get("projectPath").Str, d.root)) {
+		if enabled && (entry.Get("scope").Str == "user" || safefile.Same(entry.Get("projectPath").Str, d.root)) {
 			dir = entry.Get("installPath").Str
 		}
 	}

@@ -89,7 +89,7 @@ func (p project) path(elem ...string) string {
 	return filepath.Join(append([]string{p.root}, elem...)...)
 }
 
-func (p project) isHome() bool { return sameFile(p.root, p.home) }
+func (p project) isHome() bool { return safefile.Same(p.root, p.home) }
 
 func (p project) userDir() userdir.Dir { return userdir.Of(p.home) }
 
@@ -179,10 +179,4 @@ func readLink(path string) (target string, isLink bool) {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

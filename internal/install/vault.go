@@ -47,7 +47,7 @@ func (d *draft) addVault(wanted string) error {
 		return err
 	}
 	for _, unused := range slices.Compact([]string{own, current}) {
-		if memory := layout.Memory.In(unused); !sameFile(unused, dir) && holdsNotes(memory) {
+		if memory := layout.Memory.In(unused); !safefile.Same(unused, dir) && holdsNotes(memory) {
 			d.notify(fmt.Sprintf("move them to %s to keep using them", d.show(layout.Memory.In(dir))),
 				"the notes in %s are not read while the vault is %s", d.show(memory), d.show(dir))
 		}

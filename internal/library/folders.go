@@ -80,13 +80,7 @@ func resolve(dir string) string {
 	if abs, err := filepath.Abs(dir); err == nil {
 		dir = abs
 	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(dir); parent != dir {
-		return filepath.Join(resolve(parent), filepath.Base(dir))
-	}
-	return dir
+	return safefile.RealPath(dir)
 }
 
 func listFile(home, project string) string {

@@ -3,7 +3,6 @@
 package notefile
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -49,11 +48,8 @@ func Flag(key string, on bool) Field {
 
 // quote relies on a JSON string being a YAML string, whatever is in it.
 func quote(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(textfile.OneLine(text)) // strings always encode
-	return strings.TrimSpace(out.String())
+	line, _ := textfile.JSONLine(textfile.OneLine(text)) // strings always encode
+	return strings.TrimSpace(string(line))
 }
 
 // New returns a note.

@@ -120,6 +120,11 @@ func Excerpt(text string, limit int) string {
 	return textfile.Clip(Text(textfile.Head(strings.TrimSpace(text), limit+1024)), limit)
 }
 
+// Line is Excerpt on one line. It looks further, since folding white space brings later text in.
+func Line(text string, limit int) string {
+	return textfile.Clip(textfile.OneLine(Text(textfile.Head(text, 16*limit))), limit)
+}
+
 // All redacts each of texts into a new slice.
 func All(texts []string) []string {
 	var out []string

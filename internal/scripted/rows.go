@@ -2,13 +2,13 @@ package scripted
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
 )
 
 // Typed records a prompt without running the hook.
@@ -83,11 +83,8 @@ func (c *Client) format() format {
 }
 
 func quote(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // strings always encode
-	return strings.TrimSpace(out.String())
+	line, _ := textfile.JSONLine(text) // strings always encode
+	return strings.TrimSpace(string(line))
 }
 
 func planJSON(textKey string, steps []Step) string {

@@ -11,14 +11,12 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/imback/imback/anchor"
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/redact"
 	"github.com/imback/imback/internal/safefile"
-	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/snapshot"
 	"github.com/imback/imback/vault"
 )
@@ -60,7 +58,7 @@ func (s Session) BeginTurn(v *vault.Vault) error { return s.mark(v, turnMark{}) 
 
 // EndTurn notes that the session has stopped, and what the assistant said last.
 func (s Session) EndTurn(v *vault.Vault, said string) error {
-	said = textfile.Clip(redact.Text(textfile.Head(strings.TrimSpace(said), 4*maxSaid)), maxSaid)
+	said = redact.Excerpt(said, maxSaid)
 	err := s.mark(v, turnMark{Ended: time.Now(), Said: said})
 	// An edit made right after the hook returns must get a later stamp than Ended.
 	time.Sleep(clockTick)

@@ -2,7 +2,6 @@
 package wire
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/userdir"
 )
 
@@ -127,11 +127,8 @@ func Encode(kind hooks.Kind, reply hooks.Reply) []byte {
 	if out == (output{}) {
 		return nil
 	}
-	var buf bytes.Buffer
-	encoder := json.NewEncoder(&buf)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(out) // strings always encode
-	return buf.Bytes()
+	line, _ := textfile.JSONLine(out) // strings always encode
+	return line
 }
 
 // SettingsDir returns the folder that holds the user's own rules for a client.

@@ -91,9 +91,7 @@ func (r *reply) makes(c claim) bool {
 	return slices.ContainsFunc(r.claims, func(made claim) bool { return made.Needs == c.Needs && made.Repeats == c.Repeats })
 }
 
-func excerpt(text string) string {
-	return textfile.Clip(textfile.OneLine(redact.Text(textfile.Head(text, 8*maxQuote))), maxQuote)
-}
+func excerpt(text string) string { return redact.Line(text, maxQuote) }
 
 // statements returns the sentences in which the agent says how things stand:
 // no code, quotation, question, unticked box or item of a plan.

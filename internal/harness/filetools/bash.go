@@ -14,6 +14,7 @@ import (
 	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/harness/shell"
 	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/shellline"
 	"github.com/imback/imback/internal/textfile"
 )
@@ -40,7 +41,7 @@ func (s *set) bash(_ context.Context, in bashInput) (tool.Action, error) {
 	}
 	// Checks and the user must see where the line runs.
 	line, dir := in.Command, s.shell.Dir()
-	if !in.Restart && realPath(dir) != s.Dir {
+	if !in.Restart && safefile.RealPath(dir) != s.Dir {
 		line = "cd " + shell.Quote(dir) + "\n" + line
 	}
 	consent := tool.UnlessAuto
@@ -77,7 +78,7 @@ func (s *set) runCommand(ctx context.Context, in bashInput) (tool.Output, error)
 	if result.Expired {
 		parts = append(parts, "[The idle shell had expired with its variables, functions and jobs, so this ran in a new one.]")
 	}
-	if result.Dir != "" && realPath(result.Dir) != s.Dir {
+	if result.Dir != "" && safefile.RealPath(result.Dir) != s.Dir {
 		parts = append(parts, "[The shell is in "+result.Dir+"]")
 	}
 	return tool.Output{Text: strings.TrimLeft(strings.Join(parts, "\n"), "\n"), ExitCode: result.ExitCode}, err
@@ -95,7 +96,7 @@ func (s *set) filesNamed(line string) (paths []string) {
 			matches, _ := filepath.Glob(named)
 			for _, path := range append(matches, named) { // a name such as [id].ts does not match itself
 				if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-					paths = append(paths, path, realPath(path))
+					paths = append(paths, path, safefile.RealPath(path))
 				}
 			}
 		}

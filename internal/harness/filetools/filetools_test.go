@@ -10,6 +10,7 @@ import (
 
 	"github.com/imback/imback/internal/harness/shell"
 	"github.com/imback/imback/internal/harness/tool"
+	"github.com/imback/imback/internal/safefile"
 )
 
 // bench is the tools in a project and a home of their own.
@@ -23,7 +24,7 @@ type bench struct {
 type tree map[string]string
 
 func newBench(t testing.TB, files tree) *bench {
-	dir, home := realPath(t.TempDir()), realPath(t.TempDir())
+	dir, home := safefile.RealPath(t.TempDir()), safefile.RealPath(t.TempDir())
 	b := &bench{TB: t, Places: Places{Dir: dir, Top: dir, Home: home, Vault: filepath.Join(dir, ".imback")}}
 	for name, text := range files {
 		b.put(name, text)

@@ -59,7 +59,7 @@ func reachesFurther(c shellline.Command) bool {
 // isOwnGit holds git to the user's repository: one in a subfolder may have come
 // with a clone, and its config can name programs.
 func (s *set) isOwnGit(run shellline.Run) bool {
-	dir := realPath(run.Dir)
+	dir := safefile.RealPath(run.Dir)
 	if run.Program != "git" || dir != s.Dir && dir != s.Top || !safefile.Exists(filepath.Join(s.Top, ".git")) {
 		return false
 	}
@@ -105,6 +105,6 @@ func mayNameFile(dir, flag string) bool {
 }
 
 func (s *set) isOpen(path string) bool {
-	path = realPath(path)
+	path = safefile.RealPath(path)
 	return safefile.IsInside(s.Top, path) && !s.isPrivate(path)
 }

@@ -32,20 +32,9 @@ type Places struct {
 
 func (p Places) resolved() Places {
 	own := userdir.Of(p.Home)
-	p.Dir, p.Top, p.Vault = realPath(p.Dir), realPath(p.Top), realPath(p.Vault)
-	p.own, p.personal = realPath(own.Path()), realPath(own.PersonalVault())
+	p.Dir, p.Top, p.Vault = safefile.RealPath(p.Dir), safefile.RealPath(p.Top), safefile.RealPath(p.Vault)
+	p.own, p.personal = safefile.RealPath(own.Path()), safefile.RealPath(own.PersonalVault())
 	return p
-}
-
-// realPath follows the symbolic links in as much of a path as exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // target is a path that a model gave.
@@ -64,7 +53,7 @@ func (p Places) target(name string) (target, error) {
 	} else if !filepath.IsAbs(name) {
 		abs = filepath.Join(p.Dir, name)
 	}
-	return target{name: p.shown(abs), abs: abs, real: realPath(abs)}, nil
+	return target{name: p.shown(abs), abs: abs, real: safefile.RealPath(abs)}, nil
 }
 
 // shown is a path as the tools print it, and take it back.
@@ -88,7 +77,7 @@ func (t target) paths() []string { return slices.Compact([]string{t.abs, t.real}
 
 // stillLeadsThere refuses a path whose links were changed after it was judged.
 func (t target) stillLeadsThere() error {
-	if realPath(t.abs) != t.real {
+	if safefile.RealPath(t.abs) != t.real {
 		return fmt.Errorf("%s now leads to another file than when the call was made; call again", t.name)
 	}
 	return nil

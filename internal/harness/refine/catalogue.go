@@ -13,7 +13,6 @@ import (
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/internal/redact"
-	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/routecards"
 	"github.com/imback/imback/vault"
 )
@@ -170,7 +169,7 @@ func (n note) shown() string {
 		facts = append(facts, fmt.Sprintf("the user has had to repeat it %d times", n.broken))
 	}
 	text := fmt.Sprintf("id: %s (%s)\ntitle: %s\ndescription: %s\ntext:\n%s", n.label(), strings.Join(facts, ", "), n.Title, n.Keys.Text("description"), n.Body)
-	return textfile.Clip(redact.Text(textfile.Head(text, 4*maxShownNote)), maxShownNote)
+	return redact.Excerpt(text, maxShownNote)
 }
 
 func (c catalogue) block() block.Block {

@@ -5,7 +5,6 @@
 package runlog
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/redact"
+	"github.com/imback/imback/internal/textfile"
 )
 
 // format is the version of every file that this package writes.
@@ -103,11 +103,7 @@ func (r Record) IsShown() bool {
 
 func (r Record) line() ([]byte, error) {
 	r.Seq = 0
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(r)
-	return line.Bytes(), err
+	return textfile.JSONLine(r)
 }
 
 // withoutSecrets returns the record as it may be stored, and leaves r as it is.

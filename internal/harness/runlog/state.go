@@ -8,7 +8,6 @@ import (
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/redact"
-	"github.com/imback/imback/internal/textfile"
 )
 
 const (
@@ -83,7 +82,7 @@ func (s *State) apply(r Record) {
 	case talk.Prompt:
 		s.Prompt, s.Turn, s.Key, s.Ending = r.Seq, r.Seq, r.Key, ""
 		if s.Title == "" {
-			s.Title = textfile.Clip(textfile.OneLine(redact.Text(textfile.Head(r.Text, 8*maxTitle))), maxTitle)
+			s.Title = redact.Line(r.Text, maxTitle)
 		}
 	case talk.Carried, talk.Reply:
 		s.AnchorOwed = false

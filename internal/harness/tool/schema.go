@@ -10,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/textfile"
 )
 
 // New returns a tool whose schema is that of the struct In. A field is required
@@ -65,11 +66,8 @@ func tidied(arguments json.RawMessage) json.RawMessage {
 			delete(fields, name)
 		}
 	}
-	var tidy bytes.Buffer
-	encoder := json.NewEncoder(&tidy)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(fields) // they have just been decoded
-	return tidy.Bytes()
+	line, _ := textfile.JSONLine(fields) // they have just been decoded
+	return line
 }
 
 // Checked returns a tool that is prepared only with arguments that fit its schema.

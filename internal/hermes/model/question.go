@@ -1,9 +1,7 @@
 package model
 
 import (
-	"bytes"
 	_ "embed"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -11,6 +9,7 @@ import (
 	"github.com/imback/imback/internal/hermes/lesson"
 	"github.com/imback/imback/internal/hermes/rules"
 	"github.com/imback/imback/internal/redact"
+	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/internal/utterance"
 )
 
@@ -74,9 +73,6 @@ func mayTeach(m lesson.Utterance) bool {
 var inert = strings.NewReplacer("@", `\u0040`, "$", `\u0024`)
 
 func (q question) encode() string {
-	var data bytes.Buffer
-	encoder := json.NewEncoder(&data)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(q) // strings and numbers always encode
-	return inert.Replace(data.String())
+	line, _ := textfile.JSONLine(q) // strings and numbers always encode
+	return inert.Replace(string(line))
 }
