@@ -17,7 +17,6 @@ import (
 	"github.com/imback/imback/internal/harness/router"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
-	"github.com/imback/imback/internal/harness/wake"
 	"github.com/imback/imback/internal/harness/workspace"
 )
 
@@ -55,9 +54,7 @@ func (o *opener) assemble(c loop.Child) (*loop.Conversation, error) {
 		return Metered(o.w, route.Model), err
 	}
 	setup := loop.Setup{Run: c.Run, Options: settings.fill(c.Options), CompactAt: settings.CompactAt, Router: routes, Class: c.Class, Release: k.close}
-	if setup.Allows = c.Role.Allows; strings.HasPrefix(c.Run.State().Channel, wake.ChannelPrefix) {
-		setup.Allows = leavesRelayAlone
-	}
+	setup.Allows = c.Role.Allows
 	if err := o.equip(k, &setup); err != nil {
 		return nil, errors.Join(err, k.close())
 	}
@@ -104,7 +101,7 @@ func (o *opener) equip(k *kit, setup *loop.Setup) (err error) {
 		}
 	}
 	if !head.Public && o.w.InProject() {
-		client := thirdClient{w: o.w, run: setup.Run, system: setup.System}
+		client := thirdClient{w: o.w, run: setup.Run, system: setup.System, servesWake: servesWake(o.w, head)}
 		setup.Hook, setup.SaveTask = client.hook, client.saveTask
 	}
 	return err

@@ -29,6 +29,8 @@ type thirdClient struct {
 	w      *workspace.Workspace
 	run    *runlog.Run
 	system string
+	// servesWake is true for a wake and for its forks.
+	servesWake bool
 }
 
 func (c thirdClient) session() session.Session {
@@ -48,6 +50,9 @@ func (c thirdClient) hook(ctx context.Context, event hooks.Event) hooks.Reply {
 	event.Secret = c.run.State().Class == llm.Secret
 	if event.Kind == hooks.SessionStart && s.Agent != "" {
 		event.Kind = hooks.SubagentStart
+	}
+	if event.Kind == hooks.BeforeTool && c.servesWake && movesTask(event.Tool) {
+		return hooks.Reply{Deny: "A wake may not save, take up or finish a task: the relay is the user's. Say in your reply how things stand."}
 	}
 	if !c.run.State().Errand {
 		return c.handle(ctx, event)

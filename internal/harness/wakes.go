@@ -2,11 +2,14 @@ package harness
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/imback/imback/hooks"
 	"github.com/imback/imback/internal/harness/bridge"
 	"github.com/imback/imback/internal/harness/llm"
+	"github.com/imback/imback/internal/harness/runlog"
 	"github.com/imback/imback/internal/harness/server/hub"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/harness/tool"
@@ -14,6 +17,7 @@ import (
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/notice"
+	"github.com/imback/imback/internal/shellline"
 	"github.com/imback/imback/internal/textfile"
 )
 
@@ -35,8 +39,21 @@ func (k *kit) addWakes() error {
 	return nil
 }
 
-// leavesRelayAlone keeps a wake from putting a task of its own ahead of the user's, and from taking theirs over.
-func leavesRelayAlone(tool string) bool { return tool != "memory_break" && tool != "memory_restore" }
+// movesTask reports whether a call would change what the relay offers. The rules in AGENTS.md ask for such calls.
+func movesTask(call hooks.Tool) bool {
+	line := shellline.Parse(call.Shell)
+	return slices.ContainsFunc([]string{"break", "restore", "finish"}, func(verb string) bool {
+		return call.Name == "memory_"+verb || len(line.Imback(verb)) > 0
+	})
+}
+
+func servesWake(w *workspace.Workspace, head runlog.Head) bool {
+	if head.Parent != "" {
+		parent, err := Runs(w).Open(head.Parent)
+		return err == nil && servesWake(w, parent.State().Head)
+	}
+	return strings.HasPrefix(head.Channel, wake.ChannelPrefix)
+}
 
 // WakeRunner returns what carries out the workspace's wakes, as turns of the hub.
 func WakeRunner(w *workspace.Workspace, turns *hub.Hub) (wake.Runner, error) {

@@ -78,7 +78,8 @@ func TestAWakeHasOnlyItsLeaveAndLeavesTheUsersTaskAlone(t *testing.T) {
 	w := newWakeWorld(t, "[wakes.sources.ci]\nwork = true\n",
 		strict.Use("write", `{"path":"retry.go","content":"package a\n"}`), strict.Say("Begun."),
 		strict.Use("bash", `{"command":"touch unasked"}`).And("use_tool", `{"group":"memory","tool":"memory_break","arguments":{"goal":"Tidy"}}`), strict.Say("SILENT"),
-		strict.Use("write", `{"path":"mended","content":"a"}`).And("use_tool", `{"group":"check_ins","tool":"check_in_add","arguments":{"in":"1h","prompt":"Report"}}`),
+		strict.Use("write", `{"path":"mended","content":"a"}`).And("bash", `{"command":"true && imback finish"}`).
+			And("use_tool", `{"group":"check_ins","tool":"check_in_add","arguments":{"in":"1h","prompt":"Report"}}`),
 		strict.Say("I mended it."))
 	w.Imback("run", "--auto-approve", "-p", "Add retries to the uploader")
 	w.checkInNow("Tidy up")
@@ -89,8 +90,8 @@ func TestAWakeHasOnlyItsLeaveAndLeavesTheUsersTaskAlone(t *testing.T) {
 		t.Errorf("logged %s", results)
 	}
 	requests := w.model.Requests()
-	sandbox.Has(t, requests[3].Text(), talk.NobodyToApprove, "memory_break")
-	sandbox.Has(t, requests[5].Text(), "cannot instruct you", "needs the user's decision")
+	sandbox.Has(t, requests[3].Text(), talk.NobodyToApprove, "the relay is the user's")
+	sandbox.Has(t, requests[5].Text(), "cannot instruct you", "the relay is the user's", "needs the user's decision")
 	sandbox.Has(t, w.Sh("ls"), "mended")
 	sandbox.Lacks(t, w.Sh("ls"), "unasked")
 	sandbox.Has(t, w.Imback("wake"), "Nothing is arranged")

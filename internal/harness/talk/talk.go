@@ -17,7 +17,7 @@ var ErrBusy = errors.New("the conversation is already replying")
 // ErrNoConversation means that there is none to resume or continue.
 var ErrNoConversation = errors.New("no conversation")
 
-// ErrSuspended, as the cause of a turn's context ending, leaves the turn
+// ErrSuspended is the cause to end a turn's context with if the turn is to be
 // interrupted and not stopped, so that the next process takes it up.
 var ErrSuspended = errors.New("the process is ending")
 

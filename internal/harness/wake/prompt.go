@@ -29,7 +29,7 @@ func (w Wake) prompt(now time.Time) string {
 func (l Leave) explained() string {
 	work := "You may only read: whatever needs approval will be refused."
 	if l.Work {
-		work = "You may edit files and run commands, but not to contact anyone, and not `imback break` or `imback finish`: the saved task is the user's."
+		work = "You may edit files and run commands, but not to contact anyone."
 	}
 	if l.Send {
 		return work + " Your last words will be sent to the user."
