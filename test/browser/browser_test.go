@@ -86,6 +86,9 @@ func takeWindow() (context.Context, error) {
 // open follows the link that the server printed, with empty storage.
 func open(t testing.TB, s *served.Server) tab {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short leaves out the browser")
+	}
 	if findChromium() == "" && os.Getenv("CI") == "" {
 		t.Skip("chromium is not on PATH")
 	}

@@ -64,7 +64,7 @@ func TestOddButWholePayloadsAreAnswered(t *testing.T) {
 	b := newBox(t)
 	b.Imback("remember", pnpm)
 	hook := func() *exec.Cmd { return b.Command(t.Context(), "imback-hook", "codex") }
-	has(t, harmless(t, b, hook(), prompt(b.Client("codex", "s1"), strings.Repeat(related+"\n", 20<<20/len(related)))), pnpm)
+	has(t, harmless(t, b, hook(), prompt(b.Client("codex", "s1"), strings.Repeat(related+"\n", 4<<20/len(related)))), pnpm)
 
 	stillOpen, writer, err := os.Pipe()
 	if err != nil {

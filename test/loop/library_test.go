@@ -217,7 +217,7 @@ func TestSearchNeverFindsWhatWasTypedWhileSilenced(t *testing.T) {
 func TestSearchesExplainWrongUsage(t *testing.T) {
 	b := newBox(t)
 	for line, want := range map[string]string{
-		"search": "2 give the words", "search x --client gemini": "2 claude or codex", "search x --since soon": "2 such as 2026-03-01",
+		"search": "2 give the words", "search x --client gemini": "2 claude, codex or imback", "search x --since soon": "2 such as 2026-03-01",
 		"library search x --limit 0": "2 1 or more", "library serch": "2 unknown command",
 		"library add nowhere": "1 no such folder", "library add README": "1 not a folder",
 		"library remove .": "1 imback library list", "library promote x:1": "1 not in the library",
