@@ -125,6 +125,7 @@ func TestATurnThatSaidNothingIsNudged(t *testing.T) {
 func TestAWindowThatIsTooSmallIsSaidOnce(t *testing.T) {
 	w := scripted(t, read("a"))
 	w.name = "ollama/standin"
+	w.configure("[models.facts.\"ollama/*\"]\nwindow = 4096\n")
 	w.send(w.open(auto), "Go.", talk.Done)
 	if notices := w.events(talk.Notice); len(notices) != 1 || !strings.Contains(notices[0].Text, `[models.facts."ollama/standin"]`) {
 		t.Errorf("the notices are %+v", notices)

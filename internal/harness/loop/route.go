@@ -65,7 +65,7 @@ func (t *turn) warnOfRoute() {
 	}
 	if fixed := t.prefixSize / runlog.BytesPerToken; info.Window > 0 && fixed > info.Window/3 {
 		t.warn(fmt.Sprintf("The instructions and tools alone take about %d of the %d tokens that %s is thought to hold, so it will forget the work. "+
-			"Give it more (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768), and put that as `window` under [models.facts.%q] in config.toml.",
+			"Start Ollama with OLLAMA_CONTEXT_LENGTH=32768, or llama.cpp with -c 32768; for another server, set `window` under [models.facts.%q] in config.toml.",
 			fixed, info.Window, info.Name, info.Name))
 	}
 }

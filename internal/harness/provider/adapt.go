@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/imback/imback/internal/harness/llm"
 )
@@ -18,7 +19,11 @@ func (m *model) adapt(request llm.Request, refusal *fault) (adapted bool, loss s
 	if isInvalid && m.dialect.adapt(refusal) {
 		return true, ""
 	}
-	if isInvalid && request.Effort != "" && refusal.mentions("effort", "invalid reasoning value", "does not support thinking") {
+	if isInvalid && request.Effort != "" && refusal.mentions("does not support thinking") {
+		m.efforts.allRefused.Store(true)
+		return true, "asking with the effort left out"
+	}
+	if isInvalid && request.Effort != "" && refusal.mentions("effort", "invalid reasoning value") {
 		m.efforts.refuse(request.Effort)
 		return true, "asking with the effort " + string(cmp.Or(m.efforts.nearest(request.Effort), "left out"))
 	}
@@ -37,12 +42,18 @@ func (m *model) adapt(request llm.Request, refusal *fault) (adapted bool, loss s
 
 // efforts are those that a model has refused. One setting serves every model in a
 // lineup and the fallback, and no two makers take the same values.
-type efforts struct{ refused sync.Map }
+type efforts struct {
+	refused    sync.Map
+	allRefused atomic.Bool
+}
 
 func (e *efforts) refuse(effort llm.Effort) { e.refused.Store(effort, true) }
 
 // nearest goes towards the middle of the scale, and from there to the model's default.
 func (e *efforts) nearest(effort llm.Effort) llm.Effort {
+	if e.allRefused.Load() {
+		return ""
+	}
 	inwards := map[llm.Effort]llm.Effort{"max": "xhigh", "xhigh": "high", "none": "minimal", "minimal": "low"}
 	for {
 		if _, isRefused := e.refused.Load(effort); !isRefused {

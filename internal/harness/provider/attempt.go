@@ -41,7 +41,7 @@ func newTransport() *http.Transport {
 func (m *model) attempt(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Response, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	patience := cmp.Or(m.Timeout, defaultSilence)
+	patience := m.patience()
 	silence := time.AfterFunc(patience, func() { cancel(fmt.Errorf("nothing was heard for %v", patience)) })
 	defer silence.Stop()
 
@@ -68,6 +68,8 @@ func (m *model) attempt(ctx context.Context, request llm.Request, emit func(llm.
 	return response, nil
 }
 
+func (m *model) patience() time.Duration { return cmp.Or(m.Timeout, defaultSilence) }
+
 // isStream is lenient, since small servers label their streams carelessly.
 func isStream(header http.Header) bool {
 	kind := header.Get("Content-Type")
@@ -88,12 +90,16 @@ func (m *model) post(ctx context.Context, request llm.Request) (*http.Request, e
 	post.Body, _ = post.GetBody()
 	post.Header.Set("Content-Type", "application/json")
 	post.Header.Set("Accept", "text/event-stream")
-	post.Header.Set("User-Agent", "imback")
-	if m.secret != "" {
-		post.Header.Set("Authorization", "Bearer "+m.secret)
-	}
+	m.identify(post.Header)
 	m.dialect.setHeaders(post.Header)
 	return post, nil
+}
+
+func (m *model) identify(header http.Header) {
+	header.Set("User-Agent", "imback")
+	if m.secret != "" {
+		header.Set("Authorization", "Bearer "+m.secret)
+	}
 }
 
 // readStream folds events until the last. A body that just ends is a fault.

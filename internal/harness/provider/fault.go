@@ -166,6 +166,8 @@ func (m *model) advise(f *fault) string {
 	switch {
 	case f.status == http.StatusUnauthorized || f.status == http.StatusForbidden:
 		return "check " + cmp.Or(m.secretVariable, fmt.Sprintf("key_variable in [providers.%s]", m.name))
+	case f.mentions("does not support tools"):
+		return "choose a model that can call tools"
 	case f.status == http.StatusNotFound && m.facts.Successor != "":
 		return "this model is retired: use " + m.facts.Successor
 	case f.status == http.StatusNotFound:

@@ -56,6 +56,8 @@ type model struct {
 	efforts   efforts
 	transport atomic.Pointer[http.Transport]
 	wait      func(context.Context, time.Duration) error
+	// reportedWindow is 0 until a local server has told its own.
+	reportedWindow atomic.Int64
 }
 
 func newModel(id string, endpoint endpoint, facts Facts) *model {
@@ -73,7 +75,7 @@ func newModel(id string, endpoint endpoint, facts Facts) *model {
 }
 
 func (m *model) Info() llm.Info {
-	return llm.Info{Name: m.fullName(), Protocol: m.Protocol, Window: m.facts.Window, AppendOnly: isTrue(m.facts.AppendOnly)}
+	return llm.Info{Name: m.fullName(), Protocol: m.Protocol, Window: m.window(), AppendOnly: isTrue(m.facts.AppendOnly)}
 }
 
 // Reply counts the tokens of the last attempt, which say how full the window is, and the cost of all.
@@ -86,15 +88,19 @@ func (m *model) Reply(ctx context.Context, request llm.Request, onDelta func(llm
 	if m.Info().AppendOnly {
 		request.Tail = ""
 	}
-	retries, spent := *cmp.Or(m.Retries, new(defaultRetries)), 0.0
-	for attempt := 0; ; {
+	var spent float64
+	var past waits
+	for {
 		request.Effort = m.efforts.nearest(request.Effort)
 		response, err := m.attempt(ctx, request, emit)
 		m.complete(&response)
 		spent += response.Usage.Cost
 		response.Usage.Cost = spent
 		if err == nil {
-			return response, nil
+			if err = m.checkWindow(ctx, request, response.Usage); err == nil {
+				return response, nil
+			}
+			emit(llm.Delta{Restart: m.fullName() + ": " + err.Error()})
 		}
 		response.Message, response.Stop = nil, ""
 		if ctx.Err() != nil {
@@ -107,16 +113,36 @@ func (m *model) Reply(ctx context.Context, request llm.Request, onDelta func(llm
 			}
 			continue
 		}
-		if !fault.passing || attempt >= retries {
-			return response, fault
-		}
-		delay := fault.delay(attempt)
-		attempt++
-		emit(llm.Delta{Restart: fmt.Sprintf("%v; trying again in %v", fault, delay.Round(time.Second/10))})
-		if err := m.wait(ctx, delay); err != nil {
+		if err := m.sitOut(ctx, fault, &past, emit); err != nil {
 			return response, err
 		}
 	}
+}
+
+// waits are what one reply has sat out so far.
+type waits struct {
+	retries int
+	loading time.Duration
+}
+
+// sitOut waits until another attempt is due. If none is, it returns the fault.
+func (m *model) sitOut(ctx context.Context, f *fault, past *waits, emit func(llm.Delta)) error {
+	switch {
+	case !f.passing || past.retries >= *cmp.Or(m.Retries, new(defaultRetries)):
+		return f
+	case f.isLoading() && past.loading >= m.patience():
+		return fmt.Errorf("%w, still after %v; try again, or raise timeout in [providers.%s]", f, past.loading, m.name)
+	case f.isLoading():
+		if past.loading == 0 {
+			emit(llm.Delta{Restart: fmt.Sprintf("%v; waiting up to %v", f, m.patience())})
+		}
+		past.loading += loadingDelay
+		return m.wait(ctx, loadingDelay)
+	}
+	delay := f.delay(past.retries)
+	past.retries++
+	emit(llm.Delta{Restart: fmt.Sprintf("%v; trying again in %v", f, delay.Round(time.Second/10))})
+	return m.wait(ctx, delay)
 }
 
 // complete adds what a stream does not say.

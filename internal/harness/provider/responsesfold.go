@@ -121,6 +121,9 @@ func (f *responsesFold) result() llm.Response {
 			if call.ID != item.CallID {
 				item.raw, _ = sjson.SetBytes(item.raw, "call_id", call.ID)
 			}
+			if sendable := asObject(item.Arguments); sendable != item.Arguments {
+				item.raw, _ = sjson.SetBytes(item.raw, "arguments", sendable)
+			}
 			parts = append(parts, llm.Part{Call: &call})
 		case "message":
 			if text := joinContent(item.Content, ""); text != "" {

@@ -18,6 +18,7 @@ const (
 	anthropic  = "anthropic"
 	openRouter = "openrouter"
 	ollama     = "ollama"
+	llamaCPP   = "llamacpp"
 
 	defaultRetries = 4
 	defaultSilence = 5 * time.Minute
@@ -60,7 +61,7 @@ func builtinServices() []service {
 			defaultURL: "http://127.0.0.1:" + ollamaPort, urlVariable: "OLLAMA_HOST", KeyVariable: "OLLAMA_API_KEY",
 		},
 		{
-			name: "llamacpp", Protocol: llm.Chat, local: true,
+			name: llamaCPP, Protocol: llm.Chat, local: true,
 			defaultURL: "http://127.0.0.1:8080/v1", urlVariable: "LLAMACPP_BASE_URL", KeyVariable: "LLAMA_API_KEY",
 		},
 	}

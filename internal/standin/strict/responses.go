@@ -77,6 +77,7 @@ func (b *responsesBody) readItem(r *reading, item inputItem) {
 		r.turn("assistant").Reasoning = true
 	case "function_call", "custom_tool_call":
 		r.require(item.ID == "" || r.turn("assistant").Reasoning, "item %q was provided without its required reasoning item", item.ID)
+		r.require(item.Type != "function_call" || json.Valid([]byte(item.Arguments)), "the arguments of %s are not JSON", item.CallID)
 		r.addCall(Call{item.CallID, item.Name, item.Arguments})
 	case "function_call_output", "custom_tool_call_output":
 		r.require(item.Output != nil, "function_call_output.output: missing required parameter")

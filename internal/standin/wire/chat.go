@@ -41,7 +41,7 @@ func (s *ChatStream) Call(id, tool string, pieces ...string) {
 func (s *ChatStream) End(usage *Usage, finishReason string) []Event {
 	s.add(chatChoice{FinishReason: &finishReason})
 	if usage != nil {
-		counts := chatUsage{usage.prompt(), cachedTokens{usage.CacheRead}, usage.Output}
+		counts := chatUsage{usage.prompt(), cachedTokens{usage.CacheRead}, usage.Output, usage.prompt() + usage.Output}
 		s.events = append(s.events, Event{Data: chatChunk{s.id, s.model, []chatChoice{}, counts}})
 	}
 	return append(s.events, Event{Data: []byte("[DONE]")})
@@ -93,4 +93,5 @@ type chatUsage struct {
 	Prompt     int          `json:"prompt_tokens"`
 	Details    cachedTokens `json:"prompt_tokens_details"`
 	Completion int          `json:"completion_tokens"`
+	Total      int          `json:"total_tokens"`
 }

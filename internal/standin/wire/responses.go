@@ -6,7 +6,7 @@ import "strings"
 type ResponseStream struct {
 	events []Event
 	head   responseHead
-	items  int
+	items  []Item
 }
 
 // Item is one output item.
@@ -58,15 +58,16 @@ func MessageItem(text string) Item {
 
 // Item adds a finished item.
 func (s *ResponseStream) Item(item Item) {
-	s.add(responsesEvent{Type: "response.output_item.done", Index: new(s.items), Item: item})
-	s.items++
+	s.add(responsesEvent{Type: "response.output_item.done", Index: new(len(s.items)), Item: item})
+	s.items = append(s.items, item)
 }
 
 // End returns the whole reply, which is incomplete if there is a reason.
 func (s *ResponseStream) End(usage Usage, reason string) []Event {
 	event := responsesEvent{Type: "response.completed", Response: s.head}
+	event.Response.Status, event.Response.Output = "completed", s.items
 	if reason != "" {
-		event.Type, event.Response.Incomplete.Reason = "response.incomplete", reason
+		event.Type, event.Response.Status, event.Response.Incomplete.Reason = "response.incomplete", "incomplete", reason
 	}
 	event.Response.Usage = responsesUsage{usage.prompt(), cachedTokens{usage.CacheRead}, usage.Output, usage.prompt() + usage.Output}
 	s.add(event)
@@ -74,9 +75,9 @@ func (s *ResponseStream) End(usage Usage, reason string) []Event {
 }
 
 func (s *ResponseStream) begin(item Item, deltaType string, pieces []string) {
-	s.add(responsesEvent{Type: "response.output_item.added", Index: new(s.items), Item: item})
+	s.add(responsesEvent{Type: "response.output_item.added", Index: new(len(s.items)), Item: item})
 	for _, piece := range pieces {
-		s.add(responsesEvent{Type: deltaType, Index: new(s.items), Delta: piece})
+		s.add(responsesEvent{Type: deltaType, Index: new(len(s.items)), Delta: piece})
 	}
 }
 
@@ -95,6 +96,8 @@ type responsesEvent struct {
 type responseHead struct {
 	ID         string `json:"id"`
 	Model      string `json:"model,omitempty"`
+	Status     string `json:"status,omitempty"`
+	Output     []Item `json:"output,omitempty"`
 	Incomplete struct {
 		Reason string `json:"reason"`
 	} `json:"incomplete_details,omitzero"`
