@@ -84,6 +84,22 @@ func TestATurnOutlivesItsCallerAndIsFollowedFromTheMiddle(t *testing.T) {
 	}
 }
 
+func TestWhoeverHasSeenATurnEndMaySendTheNext(t *testing.T) {
+	h, _, _ := newHub(t)
+	ended := make(chan struct{}, 1)
+	user := talk.User{See: func(event talk.Event) {
+		if event.Kind == talk.TurnEnd {
+			ended <- struct{}{}
+		}
+	}}
+	for range 20 {
+		if _, err := h.Start(t.Context(), standing, talk.Input{Text: "Go"}, user); err != nil {
+			t.Fatal(err)
+		}
+		<-ended
+	}
+}
+
 func TestTheFirstDecisionCountsAndTheOtherAskerIsReleased(t *testing.T) {
 	h, model, _ := newHub(t, strict.Use("write", `{"path":"a.txt","content":"a"}`))
 	released := make(chan struct{})

@@ -27,11 +27,11 @@ type Turn struct {
 
 	key  string
 	stop context.CancelFunc
-	// begun is closed once the prompt is saved, and done after the last event.
-	begun, done chan struct{}
-	answers     map[string]chan talk.Decision
-	outcome     talk.Outcome
-	err         error
+	// begun is closed once the prompt is saved, ended at the last event, and done when all is put away.
+	begun, ended, done chan struct{}
+	answers            map[string]chan talk.Decision
+	outcome            talk.Outcome
+	err                error
 }
 
 // Wait returns the turn's outcome. If ctx ends first, the turn goes on.
@@ -53,6 +53,7 @@ func (h *Hub) Start(ctx context.Context, which talk.Options, input talk.Input, u
 		return nil, err
 	}
 	defer h.release(s)
+	h.awaitEnded(ctx, s)
 	t, err := h.launch(s, which, input, user)
 	if err != nil {
 		return nil, err
@@ -67,6 +68,16 @@ func (h *Hub) Start(ctx context.Context, which talk.Options, input talk.Input, u
 		return nil, t.err
 	}
 	return t, nil
+}
+
+// awaitEnded lets a turn be put away, so that whoever has seen it end is not told that it is busy.
+func (h *Hub) awaitEnded(ctx context.Context, s *seat) {
+	h.mu.Lock()
+	t := s.turn
+	h.mu.Unlock()
+	if t != nil && isClosed(t.ended) {
+		_, _ = t.Wait(ctx) // its outcome is its own caller's
+	}
 }
 
 func isClosed(signal chan struct{}) bool {
@@ -101,7 +112,10 @@ func (h *Hub) launch(s *seat, which talk.Options, input talk.Input, user talk.Us
 		return nil, ErrFull
 	}
 	ctx, stop := context.WithCancel(h.life)
-	t := &Turn{Conversation: s.id, key: input.Key, stop: stop, begun: make(chan struct{}), done: make(chan struct{}), answers: map[string]chan talk.Decision{}}
+	t := &Turn{
+		Conversation: s.id, key: input.Key, stop: stop, answers: map[string]chan talk.Decision{},
+		begun: make(chan struct{}), ended: make(chan struct{}), done: make(chan struct{}),
+	}
 	s.turn = t
 	s.users++
 	h.working++
@@ -134,7 +148,11 @@ func (h *Hub) finish(s *seat, t *Turn) {
 // watcher shows the turn to the hub's followers as well as to its own user.
 func (h *Hub) watcher(s *seat, t *Turn, user talk.User) (both talk.User) {
 	begin := sync.OnceFunc(func() { close(t.begun) })
+	end := sync.OnceFunc(func() { close(t.ended) })
 	both.See = func(event talk.Event) {
+		if event.Kind == talk.TurnEnd {
+			end()
+		}
 		h.mu.Lock()
 		s.update(func(live *Live) { live.see(event) })
 		h.mu.Unlock()
