@@ -12,6 +12,7 @@ import (
 
 	"github.com/imback/imback/internal/notedrift"
 	"github.com/imback/imback/internal/notefile"
+	"github.com/imback/imback/internal/notekind"
 	"github.com/imback/imback/internal/textfile"
 	"github.com/imback/imback/vault"
 	"github.com/imback/imback/vault/history"
@@ -62,6 +63,8 @@ func Forget(ctx context.Context, v *vault.Vault, file vault.File) error {
 func Share(ctx context.Context, v *vault.Vault, file vault.File, topic string) (shared vault.File, err error) {
 	if !isLocal(file) {
 		return "", fmt.Errorf("%s is already shared: only notes under %s/ are private", file.ID(), localTopic)
+	} else if strings.HasPrefix(string(file), notekind.PagesFolder) {
+		return "", fmt.Errorf("%s is carried only from where it is; to share its text, put that in one of the [identity] roots", file.ID())
 	}
 	_, err = transact(ctx, v, func(t *txn) error {
 		data, note, err := t.parsed(file)

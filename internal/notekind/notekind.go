@@ -33,6 +33,9 @@ const (
 	Subagent Kind = "runtime-subagent"
 )
 
+// PagesFolder holds the notes that are the runtime's by their names, whatever kind they give.
+const PagesFolder = "local/identity/"
+
 // Of returns the kind that a note's front matter names, in any case.
 func Of(name string) Kind { return Kind(strings.ToLower(strings.TrimSpace(name))) }
 

@@ -54,6 +54,15 @@ func TestTheVoiceAndTheAnsweringModelsNoteEndEachRequest(t *testing.T) {
 	}
 }
 
+func TestTheLivingPageIsNotSharedOutOfReach(t *testing.T) {
+	b := sandbox.New(t)
+	b.Write(".imback/who.md", strings.Repeat("I am Wren. ", 10))
+	b.Write(".imback/config.toml", "format = 1\n[identity]\nroots = [\".imback/who.md\"]\n")
+	b.Imback("identity", "page", "set", "I answer first.", "--reason", "a start")
+	sandbox.Has(t, b.Try("share", "local/identity/living-page").Stderr, "carried only from where it is")
+	sandbox.Has(t, b.Imback("identity", "page"), "I answer first.")
+}
+
 func TestAnAppendOnlyModelGetsTheVoiceAgainOnlyWhenItIsDue(t *testing.T) {
 	b, model := withWren(t, strict.Script(strict.Say("One."), strict.Say(strings.Repeat("A long reply. ", 1600)), strict.Say("Three.")))
 	b.Imback("identity", "page", "set", "I answer first.", "--reason", "a start")

@@ -37,7 +37,7 @@ var (
 )
 
 // File is among the private notes, which git does not see.
-func (p Page) File() vault.File { return vault.File(kept.PagesFolder + p.Kind + ".md") }
+func (p Page) File() vault.File { return vault.File(notekind.PagesFolder + p.Kind + ".md") }
 
 // Revision is a page's whole new text. An empty one removes the page.
 type Revision struct {

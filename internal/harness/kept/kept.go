@@ -22,9 +22,6 @@ import (
 // format is the version of the front matter and sections that New's callers write.
 const format = 1
 
-// PagesFolder holds the notes that are the runtime's by their names, whatever kind they give.
-const PagesFolder = "local/identity/"
-
 // Note is a note's file, read.
 type Note struct {
 	vault.Note
@@ -69,7 +66,7 @@ func Read(v *vault.Vault, file vault.File) (Note, error) {
 		return Note{}, err
 	}
 	note, err := Parse(file, data)
-	if err == nil && (notekind.Of(note.Kind).IsRuntimes() || strings.HasPrefix(string(file), PagesFolder)) {
+	if err == nil && (notekind.Of(note.Kind).IsRuntimes() || strings.HasPrefix(string(file), notekind.PagesFolder)) {
 		err = admit(v, file)
 	}
 	if err != nil {
