@@ -14,7 +14,7 @@ import (
 	"github.com/imback/imback/internal/harness/life"
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/said"
-	"github.com/imback/imback/test/year"
+	"github.com/imback/imback/internal/year"
 )
 
 // yearWorld is a project with all turned on that a turn can carry.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/standin/strict"
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 // growthRounds are played from the 100th and from the 1,000th step or turn on.

@@ -9,8 +9,8 @@ import (
 	"github.com/imback/imback/internal/harness/review"
 	"github.com/imback/imback/internal/harness/workspace"
 	"github.com/imback/imback/internal/standin/strict"
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 func must[T any](value T, err error) T {

@@ -18,8 +18,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 const patience = time.Minute
@@ -30,7 +30,7 @@ var (
 	stopBrowser = func() {}
 )
 
-func TestMain(m *testing.M) { sandbox.Main(m, func() { stopBrowser() }) }
+func TestMain(m *testing.M) { sandbox.MainThen(m, func() { stopBrowser() }) }
 
 func findChromium() string {
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {

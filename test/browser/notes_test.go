@@ -9,8 +9,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 const crossing = ".imback/memory/wildlife/crossing.md"

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/imback/imback/internal/standin/strict"
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 type command struct {

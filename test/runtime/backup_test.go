@@ -10,8 +10,8 @@ import (
 	"github.com/imback/imback/internal/backup"
 	"github.com/imback/imback/internal/harness/talk"
 	"github.com/imback/imback/internal/standin/strict"
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 func TestABackupBringsAProjectToANewMachine(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/standin/chats"
 	"github.com/imback/imback/internal/standin/strict"
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 // bridged is a project whose server answers on Telegram and on Discord at once.

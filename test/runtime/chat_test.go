@@ -18,8 +18,8 @@ import (
 
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/standin/strict"
+	keys "github.com/imback/imback/test/internal/terminal"
 	"github.com/imback/imback/test/sandbox"
-	keys "github.com/imback/imback/test/terminal"
 )
 
 // chatWorld is a project whose model plays a script.

@@ -20,8 +20,8 @@ import (
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/standin/strict"
 	"github.com/imback/imback/internal/userdir"
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 const projectConfig = ".imback/config.toml"

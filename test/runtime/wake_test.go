@@ -12,8 +12,8 @@ import (
 	"github.com/imback/imback/internal/layout"
 	"github.com/imback/imback/internal/standin/strict"
 	"github.com/imback/imback/internal/userdir"
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 // wakeWorld has a model at a dollar for each token that it writes.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/imback/imback/test/internal/served"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/served"
 )
 
 type noteEdit struct {

@@ -26,8 +26,11 @@ import (
 // Bin holds imback and imback-hook while Main runs.
 var Bin string
 
-// Main builds the programs as `make` does, runs the package's tests, and then any cleanups.
-func Main(m *testing.M, cleanups ...func()) {
+// Main builds the programs as `make` does, and runs the package's tests.
+func Main(m *testing.M) { MainThen(m, func() {}) }
+
+// MainThen is Main with a cleanup ahead of the exit.
+func MainThen(m *testing.M, cleanup func()) {
 	var err error
 	if Bin, err = os.MkdirTemp("", "imback-bin-"); err == nil {
 		// Some tests run the programs as another user.
@@ -42,9 +45,7 @@ func Main(m *testing.M, cleanups ...func()) {
 	} else {
 		fmt.Fprintln(os.Stderr, err)
 	}
-	for _, cleanup := range cleanups {
-		cleanup()
-	}
+	cleanup()
 	_ = os.RemoveAll(Bin)
 	os.Exit(code)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/imback/imback/internal/harness/life"
 	"github.com/imback/imback/internal/harness/llm"
 	"github.com/imback/imback/internal/harness/said"
-	"github.com/imback/imback/test/year"
+	"github.com/imback/imback/internal/year"
 	"github.com/imback/imback/vault"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/imback/imback/internal/harness/life"
 	"github.com/imback/imback/internal/pause"
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/year"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/year"
 )
 
 func (w *world) threeClients() {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/imback/imback/internal/safefile"
+	"github.com/imback/imback/internal/year"
 	"github.com/imback/imback/regressions"
-	"github.com/imback/imback/test/year"
 	"github.com/imback/imback/vault"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/imback/imback/internal/harness/tool"
 	"github.com/imback/imback/internal/safefile"
 	"github.com/imback/imback/internal/textfile"
+	"github.com/imback/imback/internal/year"
 	"github.com/imback/imback/test/sandbox"
-	"github.com/imback/imback/test/year"
 	"github.com/imback/imback/vault"
 )
 
