@@ -103,6 +103,15 @@ func TestBudgetsEndATurnAndTheNextGoesOn(t *testing.T) {
 	has(t, outcome.Error, "$0.6 of its $0.5")
 }
 
+func TestALocalModelNeedsNoPrice(t *testing.T) {
+	w := scripted(t)
+	w.name = "ollama/standin"
+	w.send(w.open(talk.Options{MaxCost: 1}), "Go.", talk.Done)
+	if notices := w.events(talk.Notice); len(notices) != 0 {
+		t.Errorf("the notices are %+v", notices)
+	}
+}
+
 func TestASpendingBudgetSaysWhenItCannotWork(t *testing.T) {
 	w := scripted(t)
 	w.send(w.open(talk.Options{MaxCost: 1}), "Go.", talk.Done)

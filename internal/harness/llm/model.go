@@ -36,6 +36,8 @@ type Info struct {
 	Window int
 	// AppendOnly says that the provider refuses a history that was edited.
 	AppendOnly bool
+	// Local says that it runs on this machine, and so needs no price.
+	Local bool
 }
 
 // Effort is how hard a model reasons. Empty is its default.

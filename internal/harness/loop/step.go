@@ -135,7 +135,7 @@ func (t *turn) saveReply(response llm.Response) error {
 		Event: talk.Event{Kind: talk.Reply, Text: t.said, Thinking: strings.Join(thoughts, "\n\n"), Response: &response},
 		Calls: message.Calls(), Native: message.Native,
 	})
-	if t.setup.Options.MaxCost > 0 && response.Usage.Cost == 0 && response.Stop == llm.Finished {
+	if t.setup.Options.MaxCost > 0 && response.Usage.Cost == 0 && response.Stop == llm.Finished && !t.route.Model.Info().Local {
 		t.warn("No price is known for " + cmp.Or(response.Answered, response.Asked) + ", so the spending budget cannot stop it. Give one under [models.facts] in config.toml.")
 	}
 	return err

@@ -56,6 +56,7 @@ type model struct {
 	efforts   efforts
 	transport atomic.Pointer[http.Transport]
 	wait      func(context.Context, time.Duration) error
+	isLocal   bool
 	// reportedWindow is 0 until a local server has told its own.
 	reportedWindow atomic.Int64
 }
@@ -75,7 +76,7 @@ func newModel(id string, endpoint endpoint, facts Facts) *model {
 }
 
 func (m *model) Info() llm.Info {
-	return llm.Info{Name: m.fullName(), Protocol: m.Protocol, Window: m.window(), AppendOnly: isTrue(m.facts.AppendOnly)}
+	return llm.Info{Name: m.fullName(), Protocol: m.Protocol, Window: m.window(), AppendOnly: isTrue(m.facts.AppendOnly), Local: m.isLocal}
 }
 
 // Reply counts the tokens of the last attempt, which say how full the window is, and the cost of all.

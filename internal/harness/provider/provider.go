@@ -87,8 +87,9 @@ func (s *Set) Open(name string) (llm.Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	s.opened[name] = newModel(id, endpoint, s.Facts(name))
-	return s.opened[name], nil
+	opened := newModel(id, endpoint, s.Facts(name))
+	opened.isLocal, s.opened[name] = s.IsLocal(name), opened
+	return opened, nil
 }
 
 // Check says what is wrong with a provider/name. It needs no key.
