@@ -61,7 +61,10 @@ linters:
       - { path: _test\.go, linters: [forbidigo, unparam] }
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, gci]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
 
 issues:
   max-issues-per-linter: 0

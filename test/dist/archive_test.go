@@ -82,5 +82,5 @@ func TestCICompilesEveryPlatformThatIsReleased(t *testing.T) {
 		has(t, read(t, checkout, "Makefile"), "\nPLATFORMS := "+strings.Join(platforms, " ")+"\n")
 	}
 	has(t, strings.Join(r.Env, " "), "CGO_ENABLED=0")
-	has(t, read(t, checkout, ".ci/run"), `make cross PLATFORMS="$host"`, `make cross PLATFORMS="darwin/arm64 windows/amd64"`)
+	has(t, read(t, checkout, ".ci/run"), "make cross", `cross "$host"`, "cross darwin/arm64 windows/amd64")
 }
