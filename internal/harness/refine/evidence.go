@@ -23,6 +23,8 @@ const (
 	maxSessions = 10
 	// minQuote, in bytes, keeps a word that is found anywhere from counting as evidence.
 	minQuote = 10
+	// fileClockLag is how far a file's time may be behind that of its last message.
+	fileClockLag = 2 * time.Second
 )
 
 // evidence is the recent messages, oldest first, just as the model is shown them.
@@ -32,7 +34,7 @@ func gather(ctx context.Context, w *workspace.Workspace, after time.Time) eviden
 	var all []message
 	recent, typed := sessions(w), 0
 	for _, t := range recent[:min(len(recent), maxSessions)] {
-		if typed >= userShare || t.Modified.Before(after) {
+		if typed >= userShare || t.Modified.Add(fileClockLag).Before(after) {
 			break
 		}
 		messages := readMessages(ctx, w, t, after)

@@ -209,6 +209,8 @@ func TestAutomaticRunsCommitOnlyWhatNeedsNoReview(t *testing.T) {
 	}
 	const more = "Always run the linter before you commit."
 	w.Typed(more)
+	lagging := time.Now().Add(-time.Second) // as a coarse file system records it
+	must(0, os.Chtimes(w.Transcript, lagging, lagging))
 	lint := create(Prompt, Project, "lint", "Lint first.")
 	lint.Evidence = []string{more}
 	w.will(lint)
