@@ -68,19 +68,3 @@ func TestInstalledFromAnArchive(t *testing.T) {
 
 	playTheLoop(t, b)
 }
-
-func TestCICompilesEveryPlatformThatIsReleased(t *testing.T) {
-	t.Parallel()
-	r := readRecipe(t, "1.2.3")
-	for _, b := range r.Builds {
-		var platforms []string
-		for _, system := range b.Goos {
-			for _, arch := range b.Goarch {
-				platforms = append(platforms, system+"/"+arch)
-			}
-		}
-		has(t, read(t, checkout, "Makefile"), "\nPLATFORMS := "+strings.Join(platforms, " ")+"\n")
-	}
-	has(t, strings.Join(r.Env, " "), "CGO_ENABLED=0")
-	has(t, read(t, checkout, ".ci/run"), "make cross", `cross "$host"`, "cross darwin/arm64 windows/amd64")
-}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -37,6 +38,8 @@ func MainThen(m *testing.M, cleanup func()) {
 		err = os.Chmod(Bin, 0o755)
 	}
 	if err == nil {
+		// Go links no program again that is up to date, as those of `make cross` may be.
+		_ = os.CopyFS(Bin, os.DirFS(filepath.Join("../../build", runtime.GOOS, runtime.GOARCH)))
 		err = Build(Bin, "github.com/imback/imback/cmd/...")
 	}
 	code := 1
