@@ -49,6 +49,18 @@ func Read(path string, limit int64) ([]byte, error) {
 	return buf.Bytes(), nil
 }
 
+// Tail returns the last limit bytes of a regular file, and the size of the whole.
+func Tail(path string, limit int64) (tail []byte, size int64, err error) {
+	f, info, err := Open(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer f.Close()
+	tail = make([]byte, min(info.Size(), limit))
+	n, err := f.ReadAt(tail, info.Size()-int64(len(tail)))
+	return tail[:n], info.Size(), err
+}
+
 // ReadJSON decodes the record at path. A missing file is fs.ErrNotExist.
 func ReadJSON[T any](path string) (T, error) {
 	var record T

@@ -31,6 +31,8 @@ const (
 	// clockTick covers the step of the clock that stamps files.
 	clockTick = 10 * time.Millisecond
 	maxSaid   = 600
+	// recentTurns is how many bytes of a turn file are read. It grows for as long as its session lives.
+	recentTurns = 32 << 10
 )
 
 // Session is one conversation in a client.
@@ -79,7 +81,7 @@ func (s Session) mark(v *vault.Vault, mark turnMark) error {
 
 // readTurn returns the last mark, with the time at which the session first stopped.
 func readTurn(path string) (last turnMark, size int64) {
-	data, _ := safefile.Read(path, 16<<20)
+	data, size, _ := safefile.Tail(path, recentTurns)
 	for line := range bytes.Lines(data) {
 		var mark turnMark
 		if json.Unmarshal(line, &mark) != nil {
@@ -91,7 +93,7 @@ func readTurn(path string) (last turnMark, size int64) {
 		}
 		last = mark
 	}
-	return last, int64(len(data))
+	return last, size
 }
 
 // CatchUp writes the automatic snapshots that are due, for at most the newest

@@ -58,17 +58,18 @@ func hash(text string) string { return strconv.FormatUint(xxhash.Sum64String(tex
 // thing. On an error it still runs use, on a window that has seen nothing.
 func (s Session) Window(v *vault.Vault, use func(*Window)) error {
 	path := s.seenFile(v)
-	var w Window
-	start, whole := s.windowStart(), true
+	var marks []byte
+	var size int64
 	unlock, err := safefile.Lock(path, time.Second)
 	if err == nil {
 		defer unlock()
-		w.marks, whole, err = readTail(path)
+		marks, size, err = safefile.Tail(path, recentMarks)
 	}
+	w, start := Window{marks: string(marks)}, s.windowStart()
 	switch at := strings.LastIndex(w.marks, windowMark); {
 	case at >= 0 && strings.HasPrefix(w.marks[at:], start):
 		w.marks, start = w.marks[at:], ""
-	case at < 0 && !whole:
+	case at < 0 && size > recentMarks:
 		start = ""
 	default:
 		w.marks = ""
@@ -77,17 +78,6 @@ func (s Session) Window(v *vault.Vault, use func(*Window)) error {
 		err = safefile.Append(path, []byte(start+w.added))
 	}
 	return err
-}
-
-func readTail(path string) (tail string, whole bool, err error) {
-	f, info, err := safefile.Open(path)
-	if err != nil {
-		return "", true, err
-	}
-	defer f.Close()
-	data := make([]byte, min(info.Size(), recentMarks))
-	_, err = f.ReadAt(data, info.Size()-int64(len(data)))
-	return string(data), info.Size() <= recentMarks, err
 }
 
 // NewWindow forgets what was shown, since a compaction has dropped it.
