@@ -3,13 +3,14 @@ package runlog
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"iter"
 	"slices"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/imback/imback/internal/safefile"
 )
